@@ -1,0 +1,5 @@
+import sys
+
+from kouji.cli import main
+
+sys.exit(main())

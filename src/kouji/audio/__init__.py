@@ -1,0 +1,16 @@
+"""Read, write, resample and level audio."""
+
+from kouji.audio.level import SPEECH_LEVEL, active_rms, set_level, speech_span
+from kouji.audio.reading import read_audio
+from kouji.audio.samples import SAMPLE_RATE, Samples, resample
+
+__all__ = [
+    "SAMPLE_RATE",
+    "SPEECH_LEVEL",
+    "Samples",
+    "active_rms",
+    "read_audio",
+    "resample",
+    "set_level",
+    "speech_span",
+]

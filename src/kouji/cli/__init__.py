@@ -1,0 +1,58 @@
+"""The `kouji` command. Each subcommand's module is imported only when it is run."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from kouji.errors import KoujiError
+
+# name: (where it lives, the extra that it needs, its line in --help)
+COMMANDS = {
+    "say": ("speaking:say", None, "Speak text into an audio file."),
+    "voices": ("speaking:voices", None, "List a model's voices."),
+    "read": ("reading:read", None, "Show how a text will be read."),
+    "prepare": ("training:prepare", "lab", "Turn a corpus into training data."),
+    "train": ("training:train", "lab", "Train a model; the same command resumes."),
+    "export": ("training:export", "lab", "Turn a run into a model folder."),
+    "evaluate": ("evaluating:evaluate", "lab", "Measure a model beside real speech."),
+}
+
+app = App(
+    name="kouji",
+    help="Fast offline Mandarin text-to-speech, and a bench for anti-spoofing detectors.",
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for _name, (_target, _, _summary) in COMMANDS.items():
+    app.command(f"kouji.cli.{_target}", name=_name, help=_summary)
+
+
+def _fail(message: object, status: int = 1) -> int:
+    print("kouji:", *str(message).split(), file=sys.stderr)
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("kouji").setLevel(logging.INFO)
+    try:
+        return app(arguments, exit_on_error=False, print_error=False) or 0
+    except CycloptsError as error:
+        return _fail(error, status=2)
+    except KoujiError as error:
+        return _fail(error)
+    except ImportError as error:
+        if not (extra := COMMANDS[arguments[0]][1]):
+            raise
+        return _fail(f"{arguments[0]} needs the [{extra}] extra ({error.__cause__ or error})")
+    except KeyboardInterrupt:
+        return _fail("stopped", status=130)
+    except BrokenPipeError:
+        # The reader has left; Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

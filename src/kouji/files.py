@@ -1,0 +1,98 @@
+"""Users' text files in; whole files and versioned records out."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from kouji.errors import FileError
+
+PathLike = str | os.PathLike[str]
+
+
+class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An immutable value that is checked, key by key, when it is read from a file."""
+
+
+AnyRecord = TypeVar("AnyRecord", bound=Record)
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int
+
+
+def read_bytes(path: PathLike) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise FileError(f"cannot read {path}: {error.strerror}") from error
+
+
+def decode_text(data: bytes, name: PathLike) -> str:
+    """Text from bytes in any encoding that Chinese is saved in, with "\\n" for line ends."""
+    import chardet  # Kept off the start-up path of commands that read no file.
+
+    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs"]
+    found = chardet.detect(data, include_encodings=encodings, no_match_encoding="gb18030")
+    try:
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeError as error:
+        raise FileError(f"{name} is not text in UTF-8, UTF-16, GBK or Big5") from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: PathLike) -> str:
+    return decode_text(read_bytes(path), path)
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` only if the block succeeds.
+
+    The caller makes a file or a folder there. Missing parent folders are created.
+    """
+    target = Path(os.path.realpath(path))
+    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        if scratch.is_dir() and target.is_dir():
+            # A rename cannot replace a folder that holds files.
+            former = target.rename(scratch.with_suffix(".former"))
+            scratch.rename(target)
+            shutil.rmtree(former)
+        else:
+            scratch.replace(target)
+    except OSError as error:
+        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        elif scratch.exists():
+            scratch.unlink()
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def write_record(path: PathLike, record: Record) -> None:
+    write_text(path, msgspec.json.format(msgspec.json.encode(record).decode(), indent=1) + "\n")
+
+
+def read_record(path: PathLike, kind: type[AnyRecord], format_version: int) -> AnyRecord:
+    """Read a JSON record, refusing one that is in a later format than `format_version`."""
+    data = read_bytes(path)
+    try:
+        found = msgspec.json.decode(data, type=_Versioned).format_version
+        if found > format_version:
+            raise FileError(f"{path} is in format {found}, from a later Kouji; upgrade to open it")
+        return msgspec.json.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise FileError(f"{path} is damaged: {error}") from error
