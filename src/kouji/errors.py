@@ -27,3 +27,7 @@ class CorpusError(KoujiError):
 
 class TrainingError(KoujiError):
     """A run that cannot start or go on."""
+
+
+class DetectorError(KoujiError):
+    """A detector that cannot be loaded or run, or scores that cannot be measured."""
