@@ -1,9 +1,10 @@
 """Users' text files in; whole files and versioned records out."""
 
+import csv
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -80,6 +81,17 @@ def atomic(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write tab-separated values that a spreadsheet opens as text, never as formulas."""
+    with atomic(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as stream:
+        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer.writerows([header, *([spreadsheet_safe(cell) for cell in row] for row in rows)])
+
+
+def spreadsheet_safe(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
 
 
 def write_record(path: PathLike, record: Record) -> None:

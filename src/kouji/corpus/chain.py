@@ -1,0 +1,61 @@
+"""A transcript as a chain of hidden Markov states, and a path through it as token durations."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kouji.corpus.transcripts import Spoken
+from kouji.corpus.viterbi import best_path
+from kouji.text.phones import END, FINALS, INITIALS, PAUSE, PHONES, START, silence, syllable_tokens
+
+SILENCE = 0  # The one state that START, PAUSE and END share.
+MIN_PAUSE = 5  # frames, 80 ms; a shorter silence is the closure of the next consonant
+_PAUSE_COST = 12.0  # log likelihood
+
+_LENGTHS = dict.fromkeys(INITIALS, 2) | {"'": 1} | dict.fromkeys(FINALS, 3)
+_STATES = {
+    phone: range(end - length + 1, end + 1)
+    for (phone, length), end in zip(_LENGTHS.items(), accumulate(_LENGTHS.values()), strict=True)
+}
+STATE_COUNT = 1 + sum(_LENGTHS.values())
+
+
+class Alignment(NamedTuple):
+    tokens: NDArray[np.uint8]  # [tokens, 3]: phone, tone, boundary
+    durations: NDArray[np.int16]  # [tokens], frames
+
+
+class Chain:
+    """START, then each syllable's states with an optional pause between syllables, then END."""
+
+    def __init__(self, syllables: list[Spoken]) -> None:
+        tokens = [silence(START)]
+        for syllable in syllables:
+            tokens += [*syllable_tokens(*syllable), silence(PAUSE)]
+        tokens[-1] = silence(END)
+        states = [_STATES.get(PHONES[token.phone], [SILENCE]) for token in tokens]
+        self._tokens = np.array(tokens, np.uint8)
+        self._is_pause = self._tokens[:, 0] == silence(PAUSE).phone
+        self._token_of_state = np.repeat(np.arange(len(tokens)), [len(own) for own in states])
+        self._optional = self._is_pause[self._token_of_state]
+        self.states = np.concatenate(states)
+        self.min_frames = int((~self._optional).sum())
+
+    def spread_evenly(self, active: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """The flat start: each frame's state if all states took equal shares of the speech."""
+        spoken = self.states[self.states != SILENCE]
+        labels = np.full(len(active), SILENCE)
+        labels[active] = spoken[np.arange(active.sum()) * len(spoken) // active.sum()]
+        return labels
+
+    def search(self, log_likelihood: NDArray[np.float32]) -> NDArray[np.int64]:
+        """Each frame's place in the chain, given scores [frames, STATE_COUNT]."""
+        return best_path(log_likelihood.take(self.states, axis=1), self._optional, _PAUSE_COST)
+
+    def alignment(self, path: NDArray[np.int64]) -> Alignment:
+        durations = np.bincount(self._token_of_state[path], minlength=len(self._tokens))
+        too_short = self._is_pause & (durations < MIN_PAUSE)
+        durations[np.flatnonzero(too_short) + 1] += durations[too_short]
+        return Alignment(self._tokens[~too_short], durations[~too_short].astype(np.int16))

@@ -1,0 +1,121 @@
+"""The ways in which corpora list their recordings."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from kouji.errors import CorpusError
+from kouji.files import PathLike, read_text
+
+_SEPARATORS = "\t,;|"
+_COLUMN_NAMES = {
+    "path": ("path", "audio", "audio_path", "file", "file_name", "filename", "wav"),
+    "text": ("text", "sentence", "transcript", "transcription"),
+    "speaker": ("speaker", "speaker_id", "client_id"),
+    "pinyin": ("pinyin",),
+}
+SOLE_SPEAKER = "speaker"  # The name given where a corpus has none.
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One row of a corpus, not yet checked."""
+
+    origin: str  # file and line, for reports
+    audio: Path
+    speaker: str
+    text: str
+    pinyin: str = ""  # syllables between spaces, where the corpus supplies them
+    fault: str = ""  # why the row itself cannot be used
+
+
+def read_corpus(corpus: PathLike) -> list[Recording]:
+    """The rows of a manifest, an AISHELL-3 folder or an LJSpeech-style folder."""
+    path = Path(corpus)
+    if not path.is_dir():
+        recordings = list(_read_listing(path))
+    elif contents := sorted(path.glob("*/content.txt")):
+        recordings = [row for content in contents for row in _read_aishell3(content)]
+    elif (path / "metadata.csv").exists():
+        recordings = list(_read_listing(path / "metadata.csv"))
+    else:
+        raise CorpusError(
+            f"{path} has neither train/content.txt (AISHELL-3) nor metadata.csv (LJSpeech); "
+            "for a manifest, name the file itself"
+        )
+    if not recordings:
+        raise CorpusError(f"{path} lists no recordings")
+    return recordings
+
+
+def _lines(path: Path) -> list[tuple[str, str]]:
+    """(origin, line) for each line that holds more than separators."""
+    numbered = enumerate(read_text(path).split("\n"), start=1)
+    blank = _SEPARATORS + ' "\u3000\xa0'
+    return [(f"{path}:{number}", line) for number, line in numbered if line.strip(blank)]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    # Line by line, so that a stray quotation mark cannot swallow the rows after it.
+    row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in row]
+
+
+def _read_listing(path: Path) -> Iterator[Recording]:
+    lines = _lines(path)
+    for index, (_, line) in enumerate(lines[:20]):  # A title may stand above the header.
+        for separator in _SEPARATORS:
+            header = [cell.lower().replace(" ", "_") for cell in _cells(line, separator)]
+            columns = {
+                field: header.index(name)
+                for field, names in _COLUMN_NAMES.items()
+                for name in reversed(names)
+                if name in header
+            }
+            if {"path", "text"} <= columns.keys():
+                rows = [(origin, _cells(row, separator)) for origin, row in lines[index + 1 :]]
+                return _read_manifest(path.parent, rows, columns, len(header))
+    if any("|" in line for _, line in lines):
+        return _read_ljspeech(path.parent, lines)
+    raise CorpusError(f"{path} has neither a header with path and text nor rows of id|text")
+
+
+def _read_manifest(
+    folder: Path, rows: list[tuple[str, list[str]]], columns: dict[str, int], width: int
+) -> Iterator[Recording]:
+    for origin, cells in rows:
+        row = {field: cells[at] if at < len(cells) else "" for field, at in columns.items()}
+        speaker = row.get("speaker", SOLE_SPEAKER)
+        fault = ""
+        if any(cells[width:]):
+            fault = "the row has more cells than the header; quote cells that hold the separator"
+        elif not (row["path"] and speaker):
+            fault = "the row lacks a path or a speaker"
+        audio = folder / row["path"].replace("\\", "/")
+        yield Recording(origin, audio, speaker, row["text"], row.get("pinyin", ""), fault)
+
+
+def _read_ljspeech(folder: Path, lines: list[tuple[str, str]]) -> Iterator[Recording]:
+    """Rows of id|text, id|text|normalised text, or id|speaker|text."""
+    rows = [[cell.strip() for cell in line.rstrip("| ").split("|")] for _, line in lines]
+    triples = [row for row in rows if len(row) == 3]
+    # A text differs from row to row as its normalised form does; a speaker's name repeats.
+    names_speakers = len({row[1] for row in triples}) < len({row[2] for row in triples})
+    wavs = folder / "wavs" if (folder / "wavs").is_dir() else folder
+    by_stem = {file.stem: file for file in sorted(wavs.iterdir()) if file.suffix != ".txt"}
+    for (origin, _), row in zip(lines, rows, strict=True):
+        audio = by_stem.get(row[0], wavs / row[0])
+        speaker = row[1] if names_speakers and len(row) == 3 else SOLE_SPEAKER
+        fault = "" if len(row) in (2, 3) else "the row is not id|text or id|text|normalised text"
+        yield Recording(origin, audio, speaker, row[-1], fault=fault)
+
+
+def _read_aishell3(content: Path) -> Iterator[Recording]:
+    """Rows of a file name, then written units alternating with their pinyin."""
+    for origin, line in _lines(content):
+        name, *units = line.split()
+        speaker = name[:7]
+        audio = content.parent / "wav" / speaker / name
+        fault = "characters and pinyin do not alternate" if len(units) % 2 else ""
+        yield Recording(origin, audio, speaker, "".join(units[::2]), " ".join(units[1::2]), fault)

@@ -1,0 +1,98 @@
+"""Prepared data: what `kouji prepare` writes and `kouji train` reads.
+
+data.json               the clips, with their speakers, texts and splits
+alignments.safetensors  all clips' tokens and durations, end to end
+clips/                  each recording's samples and pitch
+left_out.tsv            what could not be used, and why
+"""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from kouji.audio import Samples
+from kouji.audio.spectrum import HOP
+from kouji.corpus.analysis import FULL_SCALE, Analysis
+from kouji.corpus.chain import Alignment
+from kouji.errors import FileError
+from kouji.files import PathLike, Record, atomic, read_bytes, read_record, write_record
+
+FORMAT_VERSION = 1
+INDEX, ALIGNMENTS, LEFT_OUT = "data.json", "alignments.safetensors", "left_out.tsv"
+
+Split = Literal["train", "validation"]
+
+
+class Clip(Record, frozen=True):
+    name: str
+    speaker: str
+    text: str
+    pinyin: str
+    split: Split
+    key: str  # names the recording's analysis
+    first_frame: int  # of the recording; long silences at its edges are not used
+    frames: int
+    tokens: int
+
+
+class _Index(Record, frozen=True):
+    format_version: int
+    alignments_sha256: str
+    clips: list[Clip]
+
+
+class Example(NamedTuple):
+    tokens: NDArray[np.uint8]  # [tokens, 3]: phone, tone, boundary
+    durations: NDArray[np.int16]  # [tokens], frames
+    samples: Samples  # [frames * HOP]
+    pitch: NDArray[np.float32]  # [frames], Hz
+    voiced: NDArray[np.bool_]  # [frames]
+    speaker: int  # index into PreparedData.speakers
+
+
+class PreparedData:
+    """The clips of a prepared folder. Audio stays on disk until a clip is asked for."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        if not (self.folder / INDEX).exists():
+            raise FileError(f"{folder} is not prepared data; make it with `kouji prepare`")
+        index = read_record(self.folder / INDEX, _Index, FORMAT_VERSION)
+        alignments = read_bytes(self.folder / ALIGNMENTS)
+        if hashlib.sha256(alignments).hexdigest() != index.alignments_sha256:
+            raise FileError(f"{self.folder / ALIGNMENTS} is damaged; run `kouji prepare` again")
+        self.fingerprint = hashlib.sha256(read_bytes(self.folder / INDEX)).hexdigest()
+        self.clips = index.clips
+        self.speakers = sorted({clip.speaker for clip in self.clips})
+        self._alignments = Alignment(**safetensors.numpy.load(alignments))
+        self._first_tokens = np.cumsum([0, *(clip.tokens for clip in self.clips)])
+
+    def split(self, name: Split) -> list[int]:
+        return [index for index, clip in enumerate(self.clips) if clip.split == name]
+
+    def __getitem__(self, index: int) -> Example:
+        clip = self.clips[index]
+        analysis = Analysis.load(self.folder, clip.key)
+        tokens = slice(*self._first_tokens[index : index + 2])
+        frames = slice(clip.first_frame, clip.first_frame + clip.frames)
+        return Example(
+            tokens=self._alignments.tokens[tokens],
+            durations=self._alignments.durations[tokens],
+            samples=analysis.samples.reshape(-1, HOP)[frames].ravel() / np.float32(FULL_SCALE),
+            pitch=analysis.pitch[frames],
+            voiced=analysis.voiced[frames],
+            speaker=self.speakers.index(clip.speaker),
+        )
+
+
+def write_prepared(folder: Path, clips: list[Clip], alignments: Sequence[Alignment]) -> None:
+    joined = Alignment(*map(np.concatenate, zip(*alignments, strict=True)))
+    stored = safetensors.numpy.save(joined._asdict())
+    with atomic(folder / ALIGNMENTS) as scratch:
+        scratch.write_bytes(stored)
+    write_record(folder / INDEX, _Index(FORMAT_VERSION, hashlib.sha256(stored).hexdigest(), clips))
