@@ -1,1 +1,1 @@
-"""models"""
+"""Networks as tensors in, tensors out. Sequences are channels last: [batch, time, width]."""

@@ -1,0 +1,92 @@
+"""VITS (Kim et al., 2021): a conditional variational autoencoder from text to waveform."""
+
+import torch
+from torch import Tensor, nn
+
+from kouji.audio.spectrum import HOP
+from kouji.files import Record
+from kouji.models.convnext import ConvNeXtConfig
+from kouji.models.durations import DurationConfig, StochasticDurations
+from kouji.models.flow import Flow, FlowConfig
+from kouji.models.frames import Segments
+from kouji.models.gaussian import divergence
+from kouji.models.interface import Batch, Encoding, Reconstruction, SpeechModel, masked_mean
+from kouji.models.posterior import MelPosteriorConfig
+from kouji.models.prior import FramePriorConfig
+from kouji.models.source_filter import SourceFilterConfig
+from kouji.models.text_encoder import TextEncoder
+
+
+class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
+    """Each part's configuration names its kind and builds it."""
+
+    latent_width: int
+    voice_width: int
+    segment_frames: int  # of each clip, decoded in training
+    text_encoder: ConvNeXtConfig
+    durations: DurationConfig
+    prior: FramePriorConfig
+    posterior: MelPosteriorConfig
+    flow: FlowConfig
+    decoder: SourceFilterConfig
+
+    def build(self, speaker_count: int) -> "Vits":
+        return Vits(self, speaker_count)
+
+
+class Vits(SpeechModel):
+    def __init__(self, config: VitsConfig, speaker_count: int) -> None:
+        super().__init__()
+        self.config = config
+        text, latent, voice = config.text_encoder.width, config.latent_width, config.voice_width
+        self.speakers = nn.Embedding(speaker_count, voice)
+        self.speakers.weight.data *= 0.3
+        self.text_encoder = TextEncoder(config.text_encoder)
+        self.durations = StochasticDurations(config.durations, text, voice)
+        self.prior = config.prior.build(text, latent, voice)
+        self.posterior = config.posterior.build(latent, voice)
+        self.flow = Flow(config.flow, latent, voice)
+        self.decoder = config.decoder.build(latent, voice)
+        self.noise_width = latent + self.decoder.noise_width
+
+    def forward(self, batch: Batch) -> Reconstruction:
+        voice, mask = self.speakers(batch.speakers).unsqueeze(1), batch.frame_mask
+        posterior = self.posterior(batch.samples, mask, voice)
+        latent = posterior.sample(torch.randn_like(posterior.mean))
+        flowed = self.flow(latent, mask, voice)
+
+        states = self.text_encoder(batch.tokens, batch.token_mask)
+        prior, losses = self.prior(states, batch, voice)
+        losses["kl"] = masked_mean(divergence(posterior, prior, flowed), mask)
+        losses["duration"] = self.durations.loss(states, batch.durations, batch.token_mask, voice)
+
+        segments = Segments.draw(mask, self.config.segment_frames)
+        recorded, inside = segments.of(batch.samples.unflatten(1, (-1, HOP))), segments.of(mask)
+        noise = torch.randn_like(recorded[..., : self.decoder.noise_width])
+        generated = self.decoder(
+            segments.of(latent), segments.of(batch.pitch), noise, inside, voice
+        )
+        generated = generated.view_as(recorded) * inside
+        judged = slice(self.decoder.edge_frames, recorded.shape[1] - self.decoder.edge_frames)
+        return Reconstruction(
+            losses, generated[:, judged].flatten(1), recorded[:, judged].flatten(1)
+        )
+
+    def encode(self, tokens: Tensor, voice: Tensor, duration_noise: Tensor) -> Encoding:
+        states = self.text_encoder(tokens, None)
+        return Encoding(states, self.durations.sample(states, voice, duration_noise))
+
+    def decode(
+        self,
+        states: Tensor,
+        durations: Tensor,
+        voice: Tensor,
+        noise: Tensor,
+        noise_scale: Tensor,
+        pitch_ratio: Tensor,
+    ) -> Tensor:
+        widths = [self.config.latent_width, self.decoder.noise_width]
+        latent_noise, source_noise = noise.split(widths, dim=-1)
+        expected = self.prior.predict(states, durations, noise.shape[1], voice, pitch_ratio)
+        latent = self.flow.inverse(expected.latent.sample(latent_noise * noise_scale), None, voice)
+        return self.decoder(latent, expected.pitch, source_noise, None, voice)
