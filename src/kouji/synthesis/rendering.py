@@ -1,0 +1,73 @@
+"""One utterance to samples."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kouji.audio import SAMPLE_RATE, Samples, set_level
+from kouji.audio.spectrum import FRAME_RATE, HOP
+from kouji.synthesis.graphs import Floats, Graphs, Integers
+from kouji.synthesis.utterances import Script, Utterance, write_script
+
+# The model renders this much silence at each end, where sounds begin and die away.
+_LEAD_FRAMES, _TAIL_FRAMES = 3, 4
+# A rare draw of the duration noise would otherwise hold one sound for seconds.
+_MAX_PHONE_FRAMES = 40
+_FADE = np.sin(np.linspace(0, np.pi / 2, 2 * HOP, dtype=np.float32)) ** 2
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """How to say something."""
+
+    voice: Floats  # [1, 1, width]
+    speed: float
+    noise_scale: float
+    duration_noise: float
+    pitch_ratio: float = 1.0
+
+
+class Rendering(NamedTuple):
+    samples: Samples
+    spans: NDArray[np.float64]  # [syllables, 2], seconds
+
+
+def render(
+    graphs: Graphs,
+    noise_width: int,
+    utterance: Utterance,
+    delivery: Delivery,
+    random: np.random.Generator,
+) -> Rendering:
+    """Speak an utterance at the training data's level, after the silence that precedes it."""
+    script = write_script(utterance)
+    tokens = np.array([script.tokens], np.int64)
+    duration_noise = random.standard_normal((*tokens.shape[:2], 2), np.float32)
+    states, drawn = graphs.encode(tokens, delivery.voice, duration_noise * delivery.duration_noise)
+    durations = _pace(drawn[0], script, delivery.speed)
+    noise = random.standard_normal((1, durations.sum(), noise_width), np.float32)
+    decoded = graphs.decode(
+        states, durations[None], delivery.voice, noise, delivery.noise_scale, delivery.pitch_ratio
+    )
+    samples = set_level(decoded[0])
+    samples[: len(_FADE)] *= _FADE
+    samples[-len(_FADE) :] *= _FADE[::-1]
+
+    gap_frames = round(utterance.gap_seconds / delivery.speed * FRAME_RATE)
+    silent_frames = max(0, gap_frames - _LEAD_FRAMES - _TAIL_FRAMES)
+    token_starts = (silent_frames + durations.cumsum() - durations) * HOP / SAMPLE_RATE
+    samples = np.concatenate([np.zeros(silent_frames * HOP, np.float32), samples])
+    return Rendering(samples, token_starts[script.spans])
+
+
+def _pace(drawn: Integers, script: Script, speed: float) -> Integers:
+    """Frames for each token, with pauses as long as their punctuation asks."""
+    frames = drawn.clip(1, _MAX_PHONE_FRAMES).astype(np.float64)
+    for token, seconds in script.pauses.items():
+        frames[token] = seconds * FRAME_RATE
+    # Rounding the running total keeps the speed exact; rounding each token would bias it.
+    durations = np.diff(np.rint(frames.cumsum() / speed), prepend=0).clip(min=1).astype(np.int64)
+    durations[[0, -1]] = _LEAD_FRAMES, _TAIL_FRAMES
+    return durations

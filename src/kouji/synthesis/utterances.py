@@ -1,0 +1,72 @@
+"""Syllables to utterances: the stretches, about one breath long, that a model speaks at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from kouji.text import PAUSE_SECONDS, Boundary, Syllable
+from kouji.text.phones import END, PAUSE, START, Token, silence, syllable_tokens
+
+# About six seconds: within what corpora hold, and short enough that speech starts at once.
+MAX_SYLLABLES = 24
+_BREATH_SECONDS = 0.12  # where a long run has to be cut without punctuation
+
+
+@dataclass(frozen=True)
+class Utterance:
+    syllables: list[Syllable]
+    follows: Boundary | None  # what ended the utterance before, if there was one
+
+    @property
+    def gap_seconds(self) -> float:
+        """The silence between the last utterance's speech and this one's, at normal speed."""
+        return 0.0 if self.follows is None else PAUSE_SECONDS.get(self.follows, _BREATH_SECONDS)
+
+
+@dataclass(frozen=True)
+class Script:
+    """An utterance as a model reads it."""
+
+    tokens: list[Token]
+    spans: list[tuple[int, int]]  # each syllable's first token and the one after its last
+    pauses: dict[int, float]  # seconds, for each token that is a pause inside the utterance
+
+
+def split_utterances(syllables: Iterable[Syllable]) -> Iterator[Utterance]:
+    """Cut after each sentence, and within a long one at its last pause or else between words."""
+    source = iter(syllables)
+    waiting: list[Syllable] = []
+    follows = None
+    # Looking past the limit shows whether a cut there would strand a few syllables.
+    while waiting := waiting + list(islice(source, 2 * MAX_SYLLABLES - len(waiting))):
+        cut = _first_cut([syllable.boundary for syllable in waiting])
+        yield Utterance(waiting[:cut], follows)
+        follows, waiting = waiting[cut - 1].boundary, waiting[cut:]
+
+
+def _first_cut(boundaries: list[Boundary]) -> int:
+    cuts = dict(enumerate(boundaries, start=1))
+    sentence = next((cut for cut in cuts if cuts[cut] >= Boundary.SENTENCE), len(cuts))
+    if sentence <= MAX_SYLLABLES:
+        return sentence
+    pauses = [cut for cut in cuts if cuts[cut] >= Boundary.LIST]
+    if pauses and pauses[0] <= MAX_SYLLABLES:
+        return max(cut for cut in pauses if cut <= MAX_SYLLABLES)
+    middle = (pauses[0] if pauses else len(cuts)) // 2
+    allowed = range(1, MAX_SYLLABLES + 1)
+    return min(allowed, key=lambda cut: (cuts[cut] == Boundary.NONE, abs(cut - middle)))
+
+
+def write_script(utterance: Utterance) -> Script:
+    opens_sentence = utterance.follows is None or utterance.follows >= Boundary.SENTENCE
+    tokens = [silence(START if opens_sentence else PAUSE)]
+    spans, pauses = [], {}
+    for syllable in utterance.syllables:
+        first = len(tokens)
+        tokens += syllable_tokens(syllable.pinyin, syllable.boundary)
+        spans.append((first, len(tokens)))
+        if syllable.boundary in PAUSE_SECONDS and syllable is not utterance.syllables[-1]:
+            pauses[len(tokens)] = PAUSE_SECONDS[syllable.boundary]
+            tokens.append(silence(PAUSE))
+    closes_sentence = utterance.syllables[-1].boundary >= Boundary.SENTENCE
+    return Script([*tokens, silence(END if closes_sentence else PAUSE)], spans, pauses)
