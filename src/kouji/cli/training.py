@@ -1,0 +1,110 @@
+"""`kouji prepare`, `kouji train` and `kouji export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+Output = Annotated[Path, Parameter(alias="-o")]
+
+
+def prepare(corpus: Path, /, *, output: Output) -> None:
+    """Turn a corpus into training data. The same command resumes.
+
+    Parameters
+    ----------
+    corpus
+        A manifest with the columns path, text and, optionally, speaker and pinyin; or a folder
+        in AISHELL-3's or LJSpeech's layout.
+    output
+        The folder for the prepared data.
+    """
+    from kouji.corpus import preparation
+    from kouji.corpus.prepared import LEFT_OUT
+
+    done = preparation.prepare(corpus, output)
+    speakers = {clip.speaker for clip in done.clips}
+    held_out = sum(clip.split == "validation" for clip in done.clips)
+    print(f"Clips: {len(done.clips)} ({done.hours:.2f} hours), {held_out} of them held out")
+    print(f"Speakers: {len(speakers)}")
+    print(f"Left out: {len(done.left_out)}, listed with reasons in {output / LEFT_OUT}")
+
+
+def train(
+    data: Path,
+    /,
+    *,
+    output: Output,
+    preset: str = "swift",
+    minutes: float | None = None,
+    config: Path | None = None,
+    changes: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    wav2vec_model: str | None = None,
+    no_wav2vec: bool = False,
+) -> None:
+    """Train a model. The same command resumes; Ctrl-C stops at a checkpoint.
+
+    Parameters
+    ----------
+    data
+        A folder made by `kouji prepare`.
+    output
+        The folder for the run.
+    preset
+        The system to train.
+    minutes
+        Stop at a checkpoint after this long.
+    config
+        A TOML file of settings to lay over the preset's.
+    changes
+        One setting, as in `--set phases.spectral.steps=20000`. May be repeated.
+    wav2vec_model
+        The feature model of the wav2vec 2.0 loss: a name on the Hugging Face hub, or a folder.
+    no_wav2vec
+        Train without the wav2vec 2.0 loss.
+    """
+    from kouji.training import loop
+    from kouji.training.settings import load_settings, parse_change
+
+    changed = dict(map(parse_change, changes))
+    if wav2vec_model:
+        changed["wav2vec.model"] = wav2vec_model
+    settings = load_settings(preset, config, changed)
+    outcome = loop.train(
+        data, output, settings.without("wav2vec") if no_wav2vec else settings, minutes
+    )
+    if outcome.finished:
+        print(f"Finished at step {outcome.step}. Next: kouji export {output} -o MODEL")
+    else:
+        print(
+            f"Stopped at step {outcome.step} of {settings.total_steps}. The same command resumes."
+        )
+
+
+def export(
+    run: Path,
+    /,
+    *,
+    output: Output,
+    voices: Annotated[tuple[str, ...], Parameter(name="--voice")] = (),
+    trainable: bool = False,
+) -> None:
+    """Turn a run into a model folder that `kouji say --model` loads.
+
+    Parameters
+    ----------
+    run
+        A folder made by `kouji train`.
+    output
+        The model folder to write.
+    voices
+        A voice to include: `SPEAKER`, `NAME=SPEAKER`, or a blend such as `NAME=A:2,B,C`. May be
+        repeated; the first is the default. Without it, every speaker is a voice.
+    trainable
+        Include weights that others can fine-tune from.
+    """
+    from kouji.training import export as exporting
+    from kouji.training.voices import parse_voices
+
+    description = exporting.export(run, output, parse_voices(voices), trainable)
+    print(f"Wrote {output} at step {description.steps}; voices: {len(description.voices)}")

@@ -1,0 +1,19 @@
+"""Loading other people's models from the Hugging Face hub or a folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kouji.errors import FileError
+
+
+@contextmanager
+def loading(what: str, advice: str) -> Iterator[None]:
+    """Keep transformers quiet, and turn its failure to load into one line that ends in `advice`."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise FileError(f"cannot get {what}; {advice}") from error

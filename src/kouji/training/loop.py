@@ -1,0 +1,141 @@
+"""`kouji train`: step until done, out of time or interrupted, and resume exactly from there."""
+
+import logging
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from kouji.corpus.prepared import PreparedData
+from kouji.errors import FileError, OptionError, TrainingError
+from kouji.files import PathLike, write_record
+from kouji.progress import progress_bar
+from kouji.training import run_folder
+from kouji.training.batches import collate, training_order
+from kouji.training.hardware import best_device, tune_process
+from kouji.training.monitor import Monitor
+from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
+from kouji.training.settings import Settings, flatten
+from kouji.training.trainer import Trainer
+
+_MAX_FAILED_STEPS = 10  # in a row
+_log = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    step: int
+    finished: bool
+
+
+def train(
+    data_folder: PathLike, output: PathLike, settings: Settings, minutes: float | None = None
+) -> Outcome:
+    """Train into the folder `output`, going on from its checkpoint if it has one."""
+    if minutes is not None and not minutes > 0:
+        raise OptionError(f"minutes must be more than 0, not {minutes}")
+    deadline = time.monotonic() + 60 * (minutes or float("inf"))
+    run, data = Path(output), PreparedData(data_folder)
+    description = RunDescription(
+        run_folder.FORMAT_VERSION, settings, data.speakers, data.fingerprint
+    )
+    tune_process()
+    trainer = Trainer(settings, len(data.speakers), best_device())
+    with _sole_use(run), _interruption() as interrupted:
+        if (run / DESCRIPTION).exists() or (run / CHECKPOINT).exists():
+            _check_same_run(run, description)
+            trainer.load_state_dict(run_folder.load_tensors(run / CHECKPOINT))
+            _log.info("Resuming %s at step %d", run, trainer.step)
+        else:
+            # A checkpoint from the very start means that a missing one is always a fault.
+            run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
+        write_record(run / DESCRIPTION, description)
+        with closing(Monitor(run, trainer, data)) as monitor:
+            _take_steps(run, trainer, data, monitor, deadline, interrupted)
+    return Outcome(trainer.step, trainer.step >= settings.total_steps)
+
+
+def _take_steps(
+    run: Path,
+    trainer: Trainer,
+    data: PreparedData,
+    monitor: Monitor,
+    deadline: float,
+    interrupted: threading.Event,
+) -> None:
+    settings, failures = trainer.settings, 0
+    with progress_bar() as bar:
+        task = bar.add_task("Training", total=settings.total_steps, completed=trainer.step)
+        for clips in islice(training_order(data, settings), trainer.step, settings.total_steps):
+            phase, _ = settings.phase_at(trainer.step)
+            losses = trainer.take_step(collate([data[clip] for clip in clips], trainer.device))
+            bar.update(task, advance=1, description=phase.capitalize())
+            if losses is None:
+                failures += 1
+                _log.warning("Step %d is skipped: its loss is not finite", trainer.step)
+                if failures == _MAX_FAILED_STEPS:
+                    raise TrainingError(
+                        f"the loss was not finite {failures} steps in a row; the last checkpoint "
+                        "is sound, so resume from it with a lower optimizer.rate"
+                    )
+            else:
+                failures = 0
+                monitor.record(losses)
+
+            done = trainer.step == settings.total_steps
+            stopping = done or interrupted.is_set() or time.monotonic() >= deadline
+            if stopping or trainer.step % settings.checkpoint_every == 0:
+                run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
+                monitor.validate(seconds_left=bar.tasks[task].time_remaining or 0)
+            if stopping:
+                return
+
+
+def _check_same_run(run: Path, wanted: RunDescription) -> None:
+    """Refuse to mix two experiments in one folder. A run's length and pace may change."""
+    stored = run_folder.read_description(run)
+    if stored.data_fingerprint != wanted.data_fingerprint:
+        raise TrainingError(f"{run} was trained on other data; choose another folder")
+    before, now = (dict(flatten(msgspec.to_builtins(d.settings))) for d in (stored, wanted))
+    for key in sorted(before | now):
+        adjustable = key.endswith(("steps", "rate", "checkpoint_every")) and "muon" not in key
+        if before.get(key) != now.get(key) and not adjustable:
+            raise TrainingError(
+                f"{run} was started with {key} = {before.get(key)}, not {now.get(key)}; "
+                "repeat its settings to resume, or choose another folder"
+            )
+
+
+@contextmanager
+def _sole_use(run: Path) -> Iterator[None]:
+    lock = FileLock(run / ".lock", timeout=0)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise TrainingError(f"another process is training in {run}") from error
+    except OSError as error:
+        raise FileError(f"cannot write {run}: {error.strerror}") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _interruption() -> Iterator[threading.Event]:
+    """An event that Ctrl-C or a scheduler's SIGTERM sets, so that the step in hand can finish."""
+    event = threading.Event()
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
+    former = {number: signal.signal(number, lambda *_: event.set()) for number in numbers}
+    try:
+        yield event
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)

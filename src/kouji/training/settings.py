@@ -1,0 +1,149 @@
+"""What to train and how: a preset, changed by a TOML file and by single settings."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from importlib import resources
+from typing import Annotated, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from kouji.errors import OptionError
+from kouji.files import PathLike, Record, read_text
+from kouji.models.discriminators import DiscriminatorConfig
+from kouji.models.vits import VitsConfig
+from kouji.synthesis.model_folder import Speaking
+
+_PRESETS = resources.files("kouji.training") / "presets"
+
+Count = Annotated[int, msgspec.Meta(ge=1)]
+Steps = Annotated[int, msgspec.Meta(ge=0)]
+Amount = Annotated[float, msgspec.Meta(ge=0)]
+Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
+Tree = dict[str, Any]
+
+
+class Phase(Record, frozen=True):
+    """A stretch of training with its own losses. Rates are multiples of the optimizer's."""
+
+    steps: Steps
+    weights: dict[str, Amount]  # of each loss
+    ramps: dict[str, Count] = {}  # noqa: RUF012  Steps over which a weight rises from zero.
+    rate: Amount = 1.0
+    final_rate: Amount = 1.0
+    hold: Share = 0.0  # of the phase, at `rate`; then a straight line to `final_rate`
+
+    def rate_at(self, step: int) -> float:
+        descent = max(0.0, (step / self.steps - self.hold) / (1 - self.hold))
+        return self.rate + descent * (self.final_rate - self.rate)
+
+    def weights_at(self, step: int) -> dict[str, float]:
+        return {
+            name: weight * min(1.0, (step + 1) / self.ramps.get(name, 1))
+            for name, weight in self.weights.items()
+            if weight
+        }
+
+
+class OptimizerSettings(Record, frozen=True):
+    rate: Amount  # of AdamW
+    discriminator_rate: Amount
+    betas: tuple[Share, Share]
+    weight_decay: Amount
+    muon_rate: Amount = 0.0  # for the matrices inside ConvNeXt blocks; 0 leaves them to AdamW
+    warmup_steps: Steps = 0
+    clip_norm: Amount = 0.0  # 0: gradients are not clipped
+
+
+class Wav2VecSettings(Record, frozen=True):
+    model: str  # a name on the Hugging Face hub, or a folder
+    layer: Count
+    clips: Count  # of each batch
+    samples: Annotated[int, msgspec.Meta(ge=400)]  # of each clip's segment
+
+
+class Settings(Record, frozen=True):
+    preset: str
+    seed: Steps
+    model: VitsConfig
+    batch_frames: Count  # at most, padding included
+    batch_clips: Count  # at most
+    optimizer: OptimizerSettings
+    phases: dict[str, Phase]  # run in order
+    discriminators: list[DiscriminatorConfig]
+    discriminator_clips: Count  # of each batch
+    wav2vec: Wav2VecSettings
+    checkpoint_every: Count  # steps; validation comes with each checkpoint
+    average_over: Count  # steps, roughly, in the moving average of weights that is exported
+    speaking: Speaking
+
+    @property
+    def total_steps(self) -> int:
+        return sum(phase.steps for phase in self.phases.values())
+
+    def phase_at(self, step: int) -> tuple[str, int]:
+        """The name of the phase that `step` (from 0) falls in, and the step within it."""
+        for name, phase in self.phases.items():
+            if step < phase.steps:
+                return name, step
+            step -= phase.steps
+        raise IndexError("the step is past the last phase")
+
+    def uses(self, loss: str) -> bool:
+        return any(phase.steps and phase.weights.get(loss) for phase in self.phases.values())
+
+    def without(self, loss: str) -> "Settings":
+        phases = {
+            name: replace(phase, weights={k: w for k, w in phase.weights.items() if k != loss})
+            for name, phase in self.phases.items()
+        }
+        return replace(self, phases=phases)
+
+
+def preset_names() -> list[str]:
+    return sorted(file.name.removesuffix(".toml") for file in _PRESETS.iterdir())
+
+
+def load_settings(
+    preset: str, file: PathLike | None = None, changes: Mapping[str, object] | None = None
+) -> Settings:
+    """A preset, overlaid by a TOML `file`, then by `changes` such as {"optimizer.rate": 1e-3}."""
+    if preset not in preset_names():
+        raise OptionError(f"no preset {preset!r}; choose from {', '.join(preset_names())}")
+    tree = tomllib.loads((_PRESETS / f"{preset}.toml").read_text("utf-8"))
+    try:
+        own = tomllib.loads(read_text(file)) if file else {}
+    except tomllib.TOMLDecodeError as error:
+        raise OptionError(f"{file} is not valid TOML: {error}") from error
+    for key, value in [*flatten(own), *(changes or {}).items()]:
+        *parents, leaf = key.split(".")
+        table = tree
+        for parent in parents:
+            table = table.setdefault(parent, {})
+            if not isinstance(table, dict):
+                raise OptionError(f"unknown setting {key}")
+        table[leaf] = value
+    try:
+        return msgspec.convert(tree | {"preset": preset}, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise OptionError(f"bad settings: {str(error).replace('$.', '')}") from error
+
+
+def parse_change(change: str) -> tuple[str, object]:
+    """Split "key=value". The value is TOML, or else a plain string."""
+    key, equals, value = (part.strip() for part in change.partition("="))
+    if not equals:
+        raise OptionError(f"a setting is written key=value, not {change!r}")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
+def flatten(tree: Tree, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each leaf with its dotted key."""
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
