@@ -1,0 +1,47 @@
+"""A copy of a network that computes the same logits several times faster, and cannot be trained.
+
+The first blocks' activations are 66 MB each, so the plain network spends most of its time
+asking the system for memory and waiting for it. Tiles along time stay in the processor's cache.
+"""
+
+import copy
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+from kouji.models.detectors.encoder import POOLING, ResidualBlock
+
+_TILE = 256 * POOLING  # frames; 2.4 MB at 32 channels
+# A block sees two frames to each side. A whole pooling window keeps the tiles on its grid.
+_MARGIN = POOLING
+
+
+class _TiledBlock(nn.Module):
+    """A residual block with its batch norm folded in, run channels-last on one tile at a time."""
+
+    def __init__(self, block: ResidualBlock) -> None:
+        super().__init__()
+        block.first = fuse_conv_bn_eval(block.first, block.norm)
+        block.add_module("norm", nn.Identity())
+        for weights in block.parameters():
+            # Arithmetic on subnormal floats is slow on some processors, and AASIST has thousands.
+            weights[weights.abs() < torch.finfo(weights.dtype).tiny] = 0
+        self.block = nn.utils.convert_conv2d_weight_memory_format(block, torch.channels_last)
+
+    def forward(self, features: Tensor) -> Tensor:
+        tiles = []
+        for start in range(0, features.shape[3] - POOLING + 1, _TILE):
+            margin = min(start, _MARGIN)
+            pooled = self.block(features[..., start - margin : start + _TILE + _MARGIN])
+            tiles.append(pooled[..., margin // POOLING : (margin + _TILE) // POOLING])
+        return torch.cat(tiles, dim=3)
+
+
+def freeze(network: nn.Module) -> nn.Module:
+    """Copy `network` for inference alone. The original is left as it was."""
+    frozen = copy.deepcopy(network).eval().requires_grad_(False)
+    for name, module in list(frozen.named_modules()):
+        if isinstance(module, ResidualBlock):
+            frozen.set_submodule(name, _TiledBlock(module))
+    return frozen.eval()
