@@ -18,6 +18,8 @@ COMMANDS = {
     "train": ("training:train", "lab", "Train a model; the same command resumes."),
     "export": ("training:export", "lab", "Turn a run into a model folder."),
     "evaluate": ("evaluating:evaluate", "lab", "Measure a model beside real speech."),
+    "detect": ("detecting:detect", "lab", "Score audio with an anti-spoofing detector."),
+    "audit": ("detecting:audit", "lab", "Report where a detector fails, and how to mend it."),
 }
 
 app = App(
