@@ -1,88 +1,193 @@
-"""Text to syllables."""
+"""Text to syllables: the steps of the front end, in order."""
 
-import gzip
-import math
-from functools import cache
-from importlib.resources import files
+from collections.abc import Iterator
+from typing import Literal, get_args
 
-from kouji.errors import TextError
-from kouji.text.reading import Boundary, Reading, Skipped, Syllable
+from kouji.errors import OptionError, TextError
+from kouji.text.dictionary import UNSTRESSED, load_dictionary
+from kouji.text.latin import LATIN_WORD, pronounce
+from kouji.text.lexicon import Given, Lexicon, LexiconLike, as_lexicon
+from kouji.text.normalization import Normalized, normalize
+from kouji.text.pauses import cut, pause_at, stronger
+from kouji.text.polyphones import load_chooser
+from kouji.text.reading import Boundary, Reading, Syllable
+from kouji.text.tones import apply_sandhi
 
-_MARKS = {
-    mark: boundary
-    for marks, boundary in [
-        ("、", Boundary.LIST),
-        ("，；：,;:", Boundary.CLAUSE),
-        ("。.…", Boundary.SENTENCE),
-        ("？?", Boundary.QUESTION),
-        ("！!", Boundary.EXCLAMATION),
-        ("\n", Boundary.PARAGRAPH),
-    ]
-    for mark in marks
-}
+# "paper" is g2pM on every polyphone and pypinyin for the rest.
+Polyphones = Literal["context", "paper"]
 
 
-@cache
-def _words() -> dict[str, tuple[float, str]]:
-    table = gzip.decompress((files("kouji.text") / "data/words.tsv.gz").read_bytes()).decode()
-    rows = (line.split("\t") for line in table.split("\n"))
-    return {word: (math.log(6e7 / int(count)), pinyin) for word, count, pinyin in rows}
+def _dictionary_readings(text: str, words: list[str], polyphones: Polyphones) -> list[str]:
+    if polyphones == "paper" and text:
+        from kouji.text.g2pm import paper_readings
+
+        return paper_readings(text)
+    return load_chooser().readings(text, words)
 
 
-def _segment(text: str) -> list[str]:
-    words = _words()
-    best = [(0.0, 0)] * (len(text) + 1)
-    for start in reversed(range(len(text))):
-        best[start] = min(
-            (words.get(text[start:end], (20.0, ""))[0] + best[end][0], end)
-            for end in range(start + 1, min(start + 4, len(text)) + 1)
-            if end == start + 1 or text[start:end] in words
+def _add_latin_words(written: Normalized) -> None:
+    """Give a reading to each run of letters that the user has not given one."""
+    text = written.text
+    if not LATIN_WORD.search(text):
+        return
+    for start, given in written.given.items():
+        text = text[:start] + " " * given.length + text[start + given.length :]
+    for word in LATIN_WORD.finditer(text):
+        for start, end, syllables in pronounce(word[0]):
+            written.given[word.start() + start] = Given(end - start, syllables, exact=True)
+
+
+def _given_syllables(written: Normalized, position: int, given: Given) -> list[Syllable]:
+    """One syllable to a character where they pair off; otherwise all share the whole span."""
+    end = position + given.length
+    paired = given.length == len(given.syllables) and not written.text[position:end].isascii()
+    places = [(index, index + 1) for index in range(position, end)] if paired else None
+    return [
+        Syllable(
+            written.text[first:last],
+            pinyin,
+            pinyin,
+            written.starts[first],
+            written.ends[last - 1],
+            Boundary.NONE,
         )
-    found, start = [], 0
-    while start < len(text):
-        found.append(text[start : best[start][1]])
-        start = best[start][1]
-    return found
+        for pinyin, (first, last) in zip(
+            given.syllables, places or [(position, end)] * len(given.syllables), strict=True
+        )
+    ]
 
 
-def _apply_sandhi(syllables: list[Syllable]) -> None:
-    for index, (this, after) in enumerate(zip(syllables, syllables[1:], strict=False)):
-        if this.boundary > Boundary.WORD:
-            continue
-        before = syllables[index - 1] if index else None
-        tone = after.citation[-1]
-        if this.citation == "bu4" and this.character == "不" and tone == "4":
-            this.pinyin = "bu2"
-        elif this.character == "一":
-            ends_word = before and before.boundary == Boundary.NONE and this.boundary
-            counted = before and before.character in "第十初周期"
-            if not (ends_word or counted or after.character in "月号零一二三四五六七八九"):
-                this.pinyin = "yi2" if tone in "45" else "yi4"
-    for boundary in (Boundary.NONE, Boundary.WORD):
-        for this, after in zip(syllables, syllables[1:], strict=False):
-            if this.boundary == boundary and this.pinyin[-1] == after.pinyin[-1] == "3":
-                this.pinyin = this.pinyin[:-1] + "2"
+def _word_ends(written: Normalized, words: list[str]) -> list[Boundary]:
+    """What follows each character, punctuation aside."""
+    boundaries = [Boundary.NONE] * len(written.text)
+    end = 0
+    for word in words:
+        end += len(word)
+        boundaries[end - 1] = Boundary.WORD
+    for start, given in written.given.items():
+        if given.whole_word:
+            inside = [Boundary.NONE] * (given.length - 1)
+            boundaries[start : start + given.length] = [*inside, Boundary.WORD]
+            boundaries[start - 1] = Boundary.WORD
+    for position in written.breaths:
+        if position:
+            boundaries[position - 1] = Boundary.LIST
+    return boundaries
 
 
-def read(text: str, lexicon: None = None) -> Reading:
-    """How `text` is read aloud."""
+def _read_sentence(written: Normalized, polyphones: Polyphones) -> tuple[Boundary, Reading]:
+    """The pause that any marks before the first syllable make, and the reading."""
+    text, starts, ends = written.text, written.starts, written.ends
+    words = load_dictionary().segment(text)
+    readings = _dictionary_readings(text, words, polyphones)
+    _add_latin_words(written)
+    boundaries = _word_ends(written, words)
+    opening, resume = Boundary.NONE, 0
     syllables: list[Syllable] = []
-    skipped = []
-    start = 0
-    for word in _segment(text):
-        if entry := _words().get(word):
-            for index, pinyin in enumerate(entry[1].split(), start):
-                syllables.append(
-                    Syllable(text[index], pinyin, pinyin, index, index + 1, Boundary.NONE)
-                )
+    unchanging: list[Syllable] = []
+    for position, citation in enumerate(readings):
+        if position < resume:
+            continue
+        if given := written.given.get(position):
+            said = _given_syllables(written, position, given)
+            resume = position + given.length
+            said[-1].boundary = boundaries[resume - 1]
+            syllables += said
+            unchanging += [s for s in said if given.exact or s.character in "一不"]
+        elif citation:
+            pinyin = citation
+            if citation[0] == UNSTRESSED:
+                pinyin, citation = f"{citation[1:-1]}5", citation[1:]
+            elif citation == "r5" and syllables and syllables[-1].boundary <= Boundary.WORD:
+                syllables[-1].boundary = Boundary.NONE
+            span = starts[position], ends[position]
+            syllables.append(
+                Syllable(text[position], pinyin, citation, *span, boundaries[position])
+            )
+        elif syllables:
+            syllables[-1].boundary = stronger(syllables[-1].boundary, pause_at(text, position))
+        else:
+            opening = stronger(opening, pause_at(text, position))
+    apply_sandhi(syllables, unchanging)
+    return opening, Reading(text, syllables, written.skipped)
+
+
+def _joined(readings: list[Reading]) -> Reading:
+    if len(readings) == 1:
+        return readings[0]
+    return Reading(
+        "".join(reading.text for reading in readings),
+        [syllable for reading in readings for syllable in reading.syllables],
+        [skipped for reading in readings for skipped in reading.skipped],
+    )
+
+
+def _pieces(text: str, lexicon: Lexicon | None, polyphones: Polyphones) -> Iterator[Reading]:
+    # A piece is held until the next one speaks, because marks in between lengthen its pause.
+    held: list[Reading] = []
+    last: Syllable | None = None
+    for start, end in cut(text):
+        opening, reading = _read_sentence(normalize(text[start:end], lexicon, start), polyphones)
+        if last:
+            last.boundary = stronger(last.boundary, opening)
+        if reading.syllables:
+            if last:
+                yield _joined(held)
+                held = []
+            last = reading.syllables[-1]
+        held.append(reading)
+    if not last:
+        raise TextError(
+            "the text holds nothing that can be spoken" if text else "the text is empty"
+        )
+    last.boundary = max(last.boundary, Boundary.SENTENCE)
+    yield _joined(held)
+
+
+def read_pieces(
+    text: str, lexicon: LexiconLike = None, *, polyphones: Polyphones = "context"
+) -> Iterator[Reading]:
+    """`read`, a sentence or less at a time, doing only the work that has been asked for.
+
+    Every piece has syllables, and their spans are in the whole of `text`. If the text has nothing
+    to speak, asking for the first piece raises TextError.
+    """
+    if not isinstance(text, str):
+        raise TextError(f"text must be a string, not {type(text).__name__}")
+    if polyphones not in get_args(Polyphones):
+        raise OptionError(f"polyphones is 'context' or 'paper', not {polyphones!r}")
+    return _pieces(text, as_lexicon(lexicon), polyphones)
+
+
+def read(text: str, lexicon: LexiconLike = None, *, polyphones: Polyphones = "context") -> Reading:
+    """How `text` is read aloud.
+
+    `lexicon` is a Lexicon, a mapping of words to readings, or the path of a file of them.
+    Raises TextError if the text has nothing to speak.
+    """
+    return _joined(list(read_pieces(text, lexicon, polyphones=polyphones)))
+
+
+def dictionary_words() -> Iterator[tuple[str, list[str]]]:
+    """Every character and word of the dictionary, with its pinyin as spoken on its own."""
+    dictionary = load_dictionary()
+    for word in sorted({*dictionary.usual, *dictionary.entries, *dictionary.simplified}):
+        simplified = "".join(dictionary.simplified.get(character, character) for character in word)
+        syllables = [
+            Syllable(
+                character,
+                f"{listed[1:-1]}5" if listed[0] == UNSTRESSED else listed,
+                listed.lstrip(UNSTRESSED),
+                index,
+                index + 1,
+                Boundary.NONE,
+            )
+            for index, (character, listed) in enumerate(
+                zip(simplified, dictionary.pinyin(simplified), strict=True)
+            )
+            if listed
+        ]
+        if len(syllables) == len(word):
             syllables[-1].boundary = Boundary.WORD
-        elif word in _MARKS and syllables:
-            syllables[-1].boundary = max(syllables[-1].boundary, _MARKS[word])
-        elif not word.isspace():
-            skipped.append(Skipped(word, start, start + 1))
-        start += len(word)
-    if not syllables:
-        raise TextError("the text holds nothing that can be spoken")
-    syllables[-1].boundary = max(syllables[-1].boundary, Boundary.SENTENCE)
-    _apply_sandhi(syllables)
-    return Reading(text, syllables, skipped)
+            apply_sandhi(syllables)
+            yield word, [syllable.pinyin for syllable in syllables]

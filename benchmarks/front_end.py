@@ -1,0 +1,176 @@
+"""How correctly and how fast the front end reads, beside pypinyin, g2pM and wetext.
+
+    python benchmarks/front_end.py [--peers] [pronunciation] [normalisation] [speed]
+
+Without --peers it takes about half a minute; g2pM adds several. wetext is measured if installed.
+"""
+
+import argparse
+import importlib.util
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+
+from rapidfuzz.distance import Levenshtein
+from reference_data import shared_folder
+
+from kouji.text import Boundary, Syllable, read, read_pieces
+from kouji.text.pinyin import numbered
+from kouji.text.tones import apply_sandhi
+
+Reader = Callable[[str], list[Syllable]]
+SAME_CONVENTION = str.maketrans("两幺至", "二一到")
+STARTUP = """
+import time
+start = time.process_time()
+from kouji.text import read
+read("我还得在2026年3月8日去银行。")
+print(time.process_time() - start)
+"""
+
+
+def rows(name: str) -> list[list[str]]:
+    lines = (shared_folder() / "text" / name).read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines]
+
+
+def pypinyin_readings(text: str) -> list[str]:
+    from pypinyin import Style, lazy_pinyin
+
+    return lazy_pinyin(text, Style.TONE3, errors=lambda run: [""] * len(run))
+
+
+def g2pm_readings(text: str) -> list[str]:
+    from kouji.text.g2pm import paper_readings
+
+    return paper_readings(text)
+
+
+def peer(readings: Callable[[str], list[str]]) -> Reader:
+    """A peer's readings with Kouji's sandhi added, as they have none of their own."""
+
+    def syllables(text: str) -> list[Syllable]:
+        said = [
+            Syllable(
+                text[index], numbered(pinyin), numbered(pinyin), index, index + 1, Boundary.WORD
+            )
+            for index, pinyin in enumerate(readings(text))
+            if pinyin
+        ]
+        apply_sandhi(said)
+        return said
+
+    return syllables
+
+
+def polyphone_accuracy(reader: Reader, name: str) -> float:
+    correct = []
+    for (marked,), (label,) in zip(rows(f"{name}.sent"), rows(f"{name}.lb"), strict=True):
+        target = marked.index("▁")
+        said = [s.citation for s in reader(marked.replace("▁", "")) if s.start == target]
+        correct.append(said == [numbered(label)])
+    return statistics.mean(correct)
+
+
+def syllable_error_rate(reader: Reader) -> float:
+    """Edit distance on toned syllables. The corpus writes an erhua as part of its syllable."""
+    errors = total = 0
+    for _, text, pinyin in rows("aishell3.tsv"):
+        said: list[str] = []
+        for syllable in reader(text):
+            if syllable.pinyin == "r5" and said:
+                said[-1] = f"{said[-1][:-1]}r{said[-1][-1]}"
+            else:
+                said.append(syllable.pinyin)
+        errors += Levenshtein.distance(said, pinyin.split())
+        total += len(pinyin.split())
+    return errors / total
+
+
+def pronunciation(peers: bool) -> None:
+    readers: dict[str, Reader] = {"kouji": lambda text: read(text).syllables}
+    if peers:
+        readers |= {"pypinyin": peer(pypinyin_readings), "g2pM": peer(g2pm_readings)}
+    print("| | CPP test | g2pL dev | AISHELL-3 syllable error |")
+    for name, reader in readers.items():
+        cpp, g2pl = polyphone_accuracy(reader, "cpp/test"), polyphone_accuracy(reader, "g2pl/dev")
+        print(f"| {name} | {cpp:.2%} | {g2pl:.2%} | {syllable_error_rate(reader):.2%} |")
+
+
+@cache
+def wetext() -> Callable[[str], str] | None:
+    if not importlib.util.find_spec("wetext"):
+        print("wetext is not installed, and is left out")
+        return None
+    from wetext import Normalizer
+
+    return Normalizer(lang="zh", operator="tn").normalize
+
+
+def merged(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).translate(SAME_CONVENTION).lower()
+
+
+def normalisation(peers: bool) -> None:
+    normalisers: dict[str, Callable[[str], str]] = {"kouji": lambda text: read(text).text}
+    if peers and (other := wetext()):
+        normalisers["wetext"] = other
+    names = ["wetextprocessing", "paddlespeech", "nemo"]
+    print("| |", " | ".join(names), "|")
+    for system, normalise in normalisers.items():
+        scores = [
+            statistics.mean(merged(normalise(text)) == merged(expected) for text, expected in pairs)
+            for pairs in (rows(f"tn/{name}.tsv") for name in names)
+        ]
+        print(f"| {system} |", " | ".join(f"{score:.1%}" for score in scores), "|")
+
+
+def cpu_seconds(function: Callable[[str], object], texts: list[str]) -> float:
+    start = time.process_time()
+    for text in texts:
+        function(text)
+    return time.process_time() - start
+
+
+def speed(peers: bool) -> None:
+    def unmarked(name: str) -> list[str]:
+        return [row[0].replace("▁", "") for row in rows(name)]
+
+    corpora = {
+        "everyday": unmarked("sentences.txt") * 20,
+        "web": unmarked("g2pl/train.sent")[::34],
+        "Wikipedia": unmarked("cpp/dev.sent")[::10],
+    }
+    systems: dict[str, Callable[[str], object]] = {"kouji": read}
+    if peers:
+        systems |= {"pypinyin": pypinyin_readings, "g2pM": g2pm_readings}
+        systems |= {"wetext": other} if (other := wetext()) else {}
+    print("| characters a CPU second, a sentence a call |", " | ".join(corpora), "|")
+    for name, system in systems.items():
+        rates = [
+            sum(map(len, texts)) / statistics.median(cpu_seconds(system, texts) for _ in range(3))
+            for texts in corpora.values()
+        ]
+        print(f"| {name} |", " | ".join(f"{rate:,.0f}" for rate in rates), "|")
+
+    page = "".join(corpora["web"])[:10_000]
+    for text in (page, page * 20):
+        whole = cpu_seconds(read, [text])
+        first = cpu_seconds(lambda text: next(read_pieces(text)), [text])
+        print(f"{len(text):,} characters at once: {whole:.2f} s; first piece {1000 * first:.1f} ms")
+    runs = [subprocess.check_output([sys.executable, "-c", STARTUP]) for _ in range(5)]
+    seconds = statistics.median(map(float, runs))
+    print(f"import and first sentence in a new process: {seconds:.2f} CPU s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (pronunciation, normalisation, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
+    parser.add_argument("--peers", action="store_true")
+    options = parser.parse_args()
+    for chosen in options.parts or parts:
+        parts[chosen](options.peers)

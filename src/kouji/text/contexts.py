@@ -1,0 +1,64 @@
+"""Rules of grammar that decide a polyphone. They are written out in data/contexts.txt."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from kouji.text.dictionary import DATA
+
+REACH = 12  # characters on either side that a rule can see
+
+_PATTERN = re.compile(r"(!?)(.*?)(?:<([a-z]+)>)?_(?:<([a-z]+)>)?(.*)")
+
+
+class Rule(NamedTuple):
+    pinyin: str
+    before: re.Pattern[str]
+    after: re.Pattern[str]
+    tags_before: str  # first letters of the parts of speech allowed; "" for any
+    tags_after: str
+
+
+@cache
+def written_rules() -> dict[str, list[tuple[str, str]]]:
+    """Each character's (reading, pattern) pairs, in order, with the names in braces expanded."""
+    names: dict[str, str] = {}
+    rules = defaultdict(list)
+    for line in (DATA / "contexts.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("{"):
+            name, _, names[name] = line.partition(" = ")
+        elif line and not line.startswith("#"):
+            heads, patterns = line.split("  ", 1)
+            patterns = re.sub(r"\{[a-z]+\}", lambda name: names[name[0]], patterns)
+            for character, pinyin in re.findall(r"(\S) ?(·?[a-z]+[1-5])", heads):
+                rules[character] += [(pinyin, pattern) for pattern in patterns.split()]
+    return dict(rules)
+
+
+@cache
+def rules_for(character: str, settled: bool) -> list[Rule]:
+    """The rules that apply within a settled word, or elsewhere; compiled when first needed."""
+    rules = []
+    for pinyin, pattern in written_rules().get(character, []):
+        overrules, before, tags_before, tags_after, after = _PATTERN.findall(pattern)[0]
+        if overrules or not settled:
+            ending = re.compile(f"(?:{before})\\Z")
+            rules.append(Rule(pinyin, ending, re.compile(after), tags_before, tags_after))
+    return rules
+
+
+def by_rule(rules: list[Rule], text: str, index: int, tag_before: str, tag_after: str) -> str:
+    """The reading of text[index] under the first rule that matches, or "".
+
+    A tag is that of the neighbouring word, or "-" where the character's own word goes on.
+    """
+    for pinyin, before, after, tags_before, tags_after in rules:
+        if (
+            after.match(text, index + 1)
+            and (not tags_before or tag_before[0] in tags_before)
+            and (not tags_after or tag_after[0] in tags_after)
+            and before.search(text, max(index - REACH, 0), index)
+        ):
+            return pinyin
+    return ""

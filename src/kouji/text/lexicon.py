@@ -1,0 +1,167 @@
+"""The user's own readings: a lexicon, and pinyin written into the text."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from kouji.errors import TextError
+from kouji.files import PathLike, read_text
+from kouji.text.characters import fold
+from kouji.text.dictionary import load_dictionary
+from kouji.text.pinyin import parse_pinyin
+
+_INLINE = re.compile(r"[\[［]([^\[\]［］\n]{1,80})[\]］]|[(（]([^()（）\d\n]{1,80})[)）]")
+_ALPHANUMERIC = re.compile("[A-Za-z0-9]+$")
+_FIELD_SEPARATOR = re.compile(r"\s*[\t,，;；=|：][\s,;|]*|:\s+|(?<![uU]):")
+_HEADINGS = re.compile(r"(?i)pinyin|reading|pronunciation|拼音|读音|发音|注音|读法")
+
+
+class Given(NamedTuple):
+    """A reading that the dictionary is not asked for."""
+
+    length: int  # characters
+    syllables: tuple[str, ...]
+    exact: bool = False  # said as it stands, without sandhi
+    whole_word: bool = False
+
+
+class Override(NamedTuple):
+    """A stretch of text with a reading of its own, or with other text to be said instead."""
+
+    start: int
+    end: int
+    reading: Given | str
+
+
+def inline_pinyin(text: str, folded: str) -> list[Override]:
+    """Each 重庆[chong2 qing4] or 行(háng), in order. Other brackets are ordinary text."""
+    overrides: list[Override] = []
+    for note in _INLINE.finditer(text):
+        if not (syllables := parse_pinyin(note[1] or note[2])):
+            continue
+        preceding = folded[overrides[-1].end if overrides else 0 : note.start()]
+        if word := _ALPHANUMERIC.search(preceding):
+            length = len(word[0]) if len(word[0]) > 1 or word[0].isdigit() else 0  # not x[a1]
+        else:
+            characters = preceding[-len(syllables) :]
+            chinese = all(character in load_dictionary().usual for character in characters)
+            length = len(syllables) if chinese and len(characters) == len(syllables) else 0
+        if length:
+            given = Given(length, syllables, exact=True)
+            overrides.append(Override(note.start() - length, note.end(), given))
+    return overrides
+
+
+def _key(text: str) -> str:
+    """Folded text without case. Only ASCII is lowered, which cannot change its length."""
+    return text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
+
+
+class Lexicon:
+    """Words and how to read them: as pinyin ("chan2 yu2", "chán yú") or as other Chinese text.
+
+    The longest word wins, in traditional or simplified characters and in either case.
+    """
+
+    def __init__(self, entries: Mapping[str, str | Sequence[str]] | None = None) -> None:
+        self._readings: dict[str, Given | str] = {}
+        self._lengths: dict[str, set[int]] = defaultdict(set)  # by first character
+        for word, reading in (entries or {}).items():
+            self.add(word, reading)
+
+    def __len__(self) -> int:
+        return len(self._readings)
+
+    def add(self, word: str, reading: str | Sequence[str]) -> None:
+        if isinstance(reading, list | tuple):
+            reading = " ".join(map(str, reading))
+        if not (isinstance(word, str) and word.strip() and isinstance(reading, str)):
+            raise TextError(f"a lexicon entry is a word and its reading, not {word!r}: {reading!r}")
+        key, chinese = _key(fold(word.strip())), load_dictionary().usual
+        if syllables := parse_pinyin(reading):
+            if len(syllables) != len(key) and all(character in chinese for character in key):
+                raise TextError(
+                    f"{word} has {len(key)} characters but {len(syllables)} syllables in {reading!r}"
+                )
+            self._readings[key] = Given(len(key), syllables, whole_word=True)
+        elif any(character in chinese for character in reading):
+            self._readings[key] = reading.strip()
+        else:
+            raise TextError(
+                f"the reading of {word}, {reading!r}, is neither Chinese nor pinyin with tones, "
+                "such as chong2 qing4"
+            )
+        self._lengths[key[0]].add(len(key))
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Lexicon":
+        """From a JSON object, or from lines of a word and its reading."""
+        content = read_text(path).lstrip("\ufeff")
+        lexicon = cls()
+        for place, word, reading in _entries(content, path):
+            try:
+                lexicon.add(word, reading)
+            except TextError as error:
+                raise TextError(f"{place}: {error}") from None
+        return lexicon
+
+    def overrides(self, folded: str, beside: list[Override]) -> list[Override]:
+        """The overrides in `beside`, and those of this lexicon that lie between them, in order."""
+        key, found, position = _key(folded), [], 0
+        for inline in beside:
+            found += [*self._matches(key, position, inline.start), inline]
+            position = inline.end
+        return [*found, *self._matches(key, position, len(key))]
+
+    def _matches(self, key: str, start: int, limit: int) -> Iterator[Override]:
+        while start < limit:
+            for length in sorted(self._lengths.get(key[start], ()), reverse=True):
+                end = start + length
+                reading = self._readings.get(key[start:end])
+                if reading and end <= limit and _is_edge(key, start) and _is_edge(key, end):
+                    yield Override(start, end, reading)
+                    start = end - 1
+                    break
+            start += 1
+
+
+def _is_edge(key: str, position: int) -> bool:
+    """Whether a word may start or end here: "ai" is not found in "said", nor "12" in "2012"."""
+    pair = key[position - 1 : position + 1] if position else ""
+    return not (len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit()))
+
+
+def _fields(line: str) -> list[str]:
+    fields = [field.strip().strip('"') for field in _FIELD_SEPARATOR.split(line.strip())]
+    fields = [field for field in fields if field]
+    return fields[0].split(maxsplit=1) if len(fields) == 1 else fields
+
+
+def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
+    """(where it is written, word, reading) for each entry of a file."""
+    if content.lstrip().startswith("{"):
+        try:
+            return [(str(path), *entry) for entry in json.loads(content).items()]
+        except json.JSONDecodeError as error:
+            raise TextError(f"{path} is not valid JSON: {error}") from error
+    rows = [(number, _fields(line)) for number, line in enumerate(content.split("\n"), 1)]
+    rows = [(number, fields) for number, fields in rows if fields and fields[0][:1] != "#"]
+    for index, (_, fields) in enumerate(rows[:5]):
+        if len(fields) > 1 and parse_pinyin(" ".join(fields[1:])):
+            break
+        if len(fields) > 1 and _HEADINGS.fullmatch(fields[1]):
+            rows = rows[index + 1 :]  # a spreadsheet's header row, and any title above it
+            break
+    return [(f"{path}, line {number}", word, " ".join(rest)) for number, (word, *rest) in rows]
+
+
+LexiconLike = Lexicon | Mapping[str, str | Sequence[str]] | PathLike | None
+
+
+def as_lexicon(lexicon: LexiconLike) -> Lexicon | None:
+    """A lexicon from itself, from a mapping or from the path of a file."""
+    if lexicon is None or isinstance(lexicon, Lexicon):
+        return lexicon
+    return Lexicon(lexicon) if isinstance(lexicon, Mapping) else Lexicon.load(lexicon)

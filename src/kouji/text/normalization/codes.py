@@ -1,0 +1,132 @@
+"""Numbers that name rather than count: telephones, codes, rooms, models and versions."""
+
+import re
+
+from kouji.text.normalization.numerals import say_cardinal, say_digits
+from kouji.text.normalization.rules import BREATH, Match, after_range, follows, precedes, rule
+from kouji.text.normalization.units import CURRENCIES, MEASURE, UNITS, any_of
+
+_CODE_CUE = (
+    "(?:[证密号编代条件货取区验票维份]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号|[电固]话|手机|[座总分]机"
+    "|[热专]线|传真|邮编|身份证|车牌|护照|订单|工单|快递|口令|拨打?|致电|呼叫|联系方式|后[三四六]位"
+    "|QQ|qq|ID|PIN|ISBN|[Tt]el|TEL)"
+    '(?:号码?)?(?:[是为:：]|[改换][成为]|就是|[请打拨])*[ “"(（]*'
+)
+_QUANTITY_CUE = "[是为有达约共了到近过第价额于=+×÷*加减乘除以负]"
+_COUNTED = (
+    "(?!对不|对吗|对吧|多少|周[一二三四五六日]|分机|回复|点击|行[吗不]|人工|本人|只[能限有]|不)"
+    f"(?:{MEASURE}|(?:{any_of(UNITS)})(?![A-Za-z])|%)"
+)
+_SERVICES = r"11[0249]|12[02]|999|911|12[13]\d\d|100[018]\d|9[56]\d{3}"
+_CALLING = "打|拨|报警|呼叫|电话|急救|救护|火警|消防|民警|警[察方车]|客服|热线|接警|指挥中心|投诉|举报|咨询"
+_GROUP = 4  # digits that a listener can hold at once
+
+
+def say_code(code: str) -> str:
+    """Digits one by one, with 幺 for 1 and a breath between groups. Letters stay as they are."""
+    groups = []
+    for part in re.findall("[0-9A-Za-z]+", code):
+        first = 3 if len(part) == 11 else _GROUP if len(part) > 7 else len(part)
+        groups += [part[:first], *re.findall(f".{{1,{_GROUP}}}", part[first:])]
+    return BREATH.join(say_digits(group, yao=True) for group in groups)
+
+
+def _is_counted(match: Match) -> bool:
+    return bool(re.match(_COUNTED, after_range(match))) or follows(match, "第")
+
+
+@rule(
+    r"(?:(?:\(\+\d{1,3}\)|\+\d{1,3})[- ]?)?"
+    r"(?:1[3-9]\d([- ]?)(?:\d{4}|\*{4})\1\d{4}"  # mobile
+    r"|(?:0\d{2,3}[- ]?|[(（]0\d{2,3}[)）] ?)\d{3,4}[- ]?\d{4}(?:-\d{1,5})?"  # with an area code
+    r"|[48]00(?:[- ]\d{3,4}[- ]?\d{3,4}|\d{6}[1-9]))(?!\d|\.\d)"  # free of charge
+    r"|\+\d{1,3}(?:[- ]\d{2,8}){2,4}"
+)
+def telephone(match: Match) -> str | None:
+    if match[0].isdigit() and match[0][0] != "0" and _is_counted(match):
+        return None
+    return f"{BREATH}星号{BREATH}".join(map(say_code, match[0].split("****")))
+
+
+@rule(r"\d{2,}(?:[- ]\d+)*(?!\d|\.\d)")
+def announced_code(match: Match) -> str | None:
+    """After 验证码, 尾号 and the like; also the second code of a list, and an extension."""
+    cued = follows(match, rf"{_CODE_CUE}(?:[\d-]+[、或和/])?|\d{{3}}转")
+    if not cued or (_is_counted(match) and not precedes(match, "次|的")):
+        return None
+    round_price = follows(match, "手机|订单|快递") and match[0].endswith(("00", "99"))
+    return None if round_price else say_code(match[0])
+
+
+@rule(rf"(?:{_SERVICES})(?![\d]|[.:：~-]\d)")
+def service_number(match: Match) -> str | None:
+    if _is_counted(match):
+        return None
+    called = follows(match, f"(?:{_CALLING})[了个过给]?") or precedes(match, f"的?(?:{_CALLING})")
+    known = match[0] in ("110", "119", "10086", "10010", "12306", "12315", "12345")
+    arithmetic = follows(match, _QUANTITY_CUE) or precedes(match, "[-+×÷*/=加减乘除]")
+    return say_code(match[0]) if called or (known and not arithmetic) else None
+
+
+@rule(
+    r"\d{3,5}(?=[”\"]? ?(?:室|房|病房|教室|宿舍|寝室|会议室|包[间厢]|号(?:房|[客病]房|客服)|路|[国省]道|次(?:列车|航班)|航班))"
+)
+def room_or_route(match: Match) -> str | None:
+    return None if match[0].endswith("00") or follows(match, "第") else say_code(match[0])
+
+
+@rule(r"(?:985|211|996|618|315|520|404|502|7[3-8]7|1080|720|360)(?![\d]|[.:~-]\d)")
+def number_as_a_name(match: Match) -> str | None:
+    """Numbers that everyone knows as names: 985高校, 618大促, 波音737."""
+    if _is_counted(match) or follows(match, _QUANTITY_CUE) and not precedes(match, "[高大院工Pp]"):
+        return None
+    return say_digits(match[0], yao=match[0] in ("211", "618", "315"))
+
+
+@rule(r"(?:[Vv](?=\d+\.\d))?\d{1,4}(?:\.\d{1,5}){2,}|[Vv]\d{1,4}\.\d{1,4}")
+def version(match: Match) -> str:
+    """Each part is a number of its own: 3.11.2 is 三点十一点二."""
+    letter = match[0][0] if match[0][0] in "Vv" else ""
+    return letter + "点".join(
+        say_digits(part) if part[0] == "0" or len(part) > 2 else say_cardinal(int(part))
+        for part in match[0][len(letter) :].split(".")
+    )
+
+
+@rule(r"\d+(?!\d|\.\d)")
+def model_number(match: Match) -> str | None:
+    """Digits that belong to letters: B12 is B十二, and G1372 is G幺三七二."""
+    digits, joined = match[0], match.string[max(match.start() - 1, 0) : match.start()] != " "
+    if not follows(match, "[A-Za-z]-?") or follows(match, rf"{any_of(CURRENCIES)}|\d ?[A-Za-z]+-?"):
+        return None
+    if _is_counted(match) and not (joined and follows(match, "(?<![A-Za-z])[A-Z]{1,2}")):
+        return None
+    if digits[0] == "0" or (len(digits) > 2 and not digits.endswith("00")):
+        return say_code(digits)
+    return say_cardinal(int(digits), liang=False) if len(digits) < 5 else say_code(digits)
+
+
+@rule(r"\d{4}(?:[ -]\d{4}){2,}(?:[ -]\d{1,3})?(?!\d)|0\d+(?!\d|\.\d)|\d{17,}")
+def plainly_a_code(match: Match) -> str:
+    return say_code(match[0])
+
+
+@rule(r"\d{7,}(?!\d|\.\d)")
+def arbitrary_digits(match: Match) -> str | None:
+    """A long number that nothing marks as a quantity, and that is far from round."""
+    varied = len(set(match[0])) >= 5 and not match[0].endswith("000")
+    quantity = _is_counted(match) or (follows(match, _QUANTITY_CUE) and len(match[0]) < 11)
+    return say_code(match[0]) if varied and not quantity else None
+
+
+# These go before dates, which a code can resemble; the rest only after them.
+FIRST_RULES = [telephone, announced_code]
+RULES = [
+    version,
+    room_or_route,
+    model_number,
+    service_number,
+    number_as_a_name,
+    plainly_a_code,
+    arbitrary_digits,
+]

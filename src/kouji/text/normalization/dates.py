@@ -1,0 +1,169 @@
+"""Dates, years as against spans of years, decades and generations."""
+
+import re
+
+from kouji.text.normalization.numerals import say_cardinal, say_date, say_digits
+from kouji.text.normalization.rules import (
+    DASH,
+    Match,
+    after_range,
+    before_range,
+    follows,
+    mentions,
+    precedes,
+    rule,
+)
+from kouji.text.normalization.units import MEASURE, UNITS, any_of
+
+_YEAR = r"(?:1\d|20|21)\d\d"
+_RECENT_YEAR = r"(?:19|20)\d\d"
+_MONTH = r"(?:1[0-2]|0?[1-9])"
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_COUNTED = f"(?!期间|周[一二三四五六日]|星期|点击|分别)(?:{MEASURE}|{any_of(UNITS)}|%)"
+_DATE_CUE = "日期|时间|生日|截[止至]|定于|将于|出生|今天|明天|昨天|(?:周|星期)[一二三四五六日天]"
+_ERA = "公元前?|[纪西]元前?|民国"
+_SURELY_A_SPAN = (
+    "长达|历时|距今|历经|[活花用等过]了|[持延]续了?|存在了|统治了|相[隔距差]|寿命[为是有达]?|已有"
+)
+_PERHAPS_A_SPAN = "[有约近达这]|(?<![到])了|超过|大概|将近|上下|过去的?|至少|历史"
+_AFTER_A_SPAN = (
+    "年(?:的?(?:历史|文明|时间|岁月|光阴|古树)|[之以]?前|之久|[以]?来|[之以]?后|左右|以上)"
+)
+
+
+def _unless_written(said: str, match: Match) -> str:
+    """Leave out the last word if the text goes on to write it: 2024-3-8日."""
+    return said[:-1] if precedes(match, "[日号]" if said[-1] == "日" else said[-1]) else said
+
+
+@rule(rf"({_YEAR})([-/.·])({_MONTH})\2({_DAY})(?!\d|\.\d)(T(?=\d\d:))?")
+def year_first(match: Match) -> str:
+    return _unless_written(say_date(match[1], int(match[3]), int(match[4])), match)
+
+
+@rule(rf"({_DAY})([-/.])({_DAY})\2({_RECENT_YEAR})(?!\d)")
+def year_last(match: Match) -> str | None:
+    month, day = int(match[1]), int(match[3])
+    if month > 12:
+        month, day = day, month
+    return say_date(match[4], month, day) if month <= 12 else None
+
+
+@rule(rf"(\d\d)/({_MONTH})/({_DAY})(?![\d/])")
+def short_year_first(match: Match) -> str | None:
+    counted = precedes(match, _COUNTED)
+    return None if counted else say_date(match[1], int(match[2]), int(match[3]))
+
+
+@rule(rf"({_RECENT_YEAR})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(?!\d)")
+def compact_date(match: Match) -> str | None:
+    cued = follows(match, f"(?:{_DATE_CUE})[是为:：]?")
+    return say_date(match[1], int(match[2]), int(match[3])) if cued else None
+
+
+@rule(rf"({_RECENT_YEAR})(?:[-/]({_MONTH})|\.(0[1-9]|1[0-2]))(?![\d/]|\.\d)")
+def year_and_month(match: Match) -> str | None:
+    if precedes(match, f"{_COUNTED}|赛季|学年") or follows(
+        match, "[¥$€£=]|价格?[是为]?|余额[是为]?"
+    ):
+        return None
+    return _unless_written(say_date(match[1], int(match[2] or match[3])), match)
+
+
+@rule(rf"(0[1-9]|1[0-2])[-/]({_RECENT_YEAR})(?!\d)")
+def month_and_year(match: Match) -> str | None:
+    return None if precedes(match, _COUNTED) else say_date(match[2], int(match[1]))
+
+
+@rule(rf"({_MONTH})([-/.])({_DAY})(?![\d/]|\.\d)")
+def month_and_day(match: Match) -> str | None:
+    """Only with a sign that it is not a fraction, a range or a decimal."""
+    padded = match[1][0] == "0" and len(match[3]) == 2
+    named = match[2] != "-" and precedes(
+        match, "[日号](?![元线码])|[(（]?(?:周|星期)[一二三四五六日天]"
+    )
+    cued = match[2] == "/" and follows(match, "(?:日期|生日|截[止至]到?|[定将]于)[是为:：]?")
+    if named or ((padded or cued) and not precedes(match, _COUNTED)):
+        return _unless_written(say_date(None, int(match[1]), int(match[3])), match)
+    return None
+
+
+@rule(r"0([1-9])(?= ?[月日时点]|号(?![线楼机车位]))")
+def padded_part(match: Match) -> str | None:
+    if precedes(match, "号") and not follows(match, "月"):
+        return None
+    return "两" if match[1] == "2" and precedes(match, "点") else say_cardinal(int(match[1]))
+
+
+@rule(r"(\d{1,4}) ?(?:(B\.?C\.?E?|b\.?c\.?)|A\.?D\.?|a\.?d\.?)(?![A-Za-z0-9])")
+def year_with_era(match: Match) -> str:
+    return ("公元前" if match[2] else "公元") + say_date(match[1])
+
+
+def _is_year(match: Match, following: str) -> bool:
+    """Whether the digits before 年 name a year, rather than count years."""
+    digits, preceding = match[0], before_range(match)
+    if re.search(f"(?:{_ERA})$", preceding):
+        return len(digits) > 2
+    if digits[0] == "0" or re.match(r"年 ?(?:\d+|[一二三四五六七八九十]+) ?月", following):
+        return len(digits) > 1
+    if len(digits) == 2:
+        born = re.match("年(?:出生|生人?|毕业|参加工作|那|的时候|[春夏秋冬]|[底初])", following)
+        return digits >= "50" and bool(born or re.search("(?:生于|早在)$", preceding))
+    if len(digits) == 3:
+        return bool(re.search("(?:[于在]|[(（])$", preceding)) and not digits.endswith("0")
+    if digits >= "2200" or re.search(f"(?:{_SURELY_A_SPAN})$", preceding):
+        return False
+    cued_before = bool(re.search(f"(?:{_PERHAPS_A_SPAN})$", preceding))
+    cued_after = bool(re.match(_AFTER_A_SPAN, following))
+    if digits == "2000" and re.match("年(?:[之以]?后|以来|左右)", following):
+        return not cued_before
+    # A span is usually a round number, so one cue is enough; any other number needs two.
+    return cued_before + cued_after < (1 if digits.endswith("00") else 2)
+
+
+@rule(r"\d{2,4}(?![\d.])")
+def year(match: Match) -> str | None:
+    following = after_range(match)
+    if following.startswith("年代"):
+        return say_digits(match[0]) if len(match[0]) == 4 or match[0][0] == "0" else None
+    return say_digits(match[0]) if following[:1] == "年" and _is_year(match, following) else None
+
+
+@rule(rf"({_RECENT_YEAR}) ?(?:{DASH}|/) ?({_RECENT_YEAR}|\d\d)(?![\d.])")
+def years_between(match: Match) -> str | None:
+    if precedes(match, f"(?![年届])(?:{_COUNTED})") or mentions(match, "[价薪资]"):
+        return None
+    return f"{say_digits(match[1])}到{say_digits(match[2])}"
+
+
+@rule(rf"{_RECENT_YEAR}(?![\d]|\.\d)")
+def year_without_its_word(match: Match) -> str | None:
+    """2024届, 2008北京奥运会."""
+    if precedes(match, "[届级款版]|赛季|[财学]年"):
+        return say_digits(match[0])
+    quantity = follows(match, "[是为有达约共了到近超过第价费额薪资分于¥$€£=+×÷*/-]")
+    if quantity or match[0].endswith("00") or re.match(f"{_COUNTED}|[=+×÷*/]", after_range(match)):
+        return None
+    return say_digits(match[0])
+
+
+@rule(r"\d[05](?=后(?![来面边者再就才]))")
+def generation(match: Match) -> str | None:
+    return None if follows(match, "[到过满于第]|[\\d:.]") else say_digits(match[0])
+
+
+RULES = [
+    year_first,
+    year_last,
+    short_year_first,
+    compact_date,
+    year_and_month,
+    month_and_year,
+    month_and_day,
+    padded_part,
+    year_with_era,
+    year,
+    years_between,
+    generation,
+]

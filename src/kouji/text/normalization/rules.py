@@ -1,0 +1,69 @@
+"""What a normalisation rule is, and how it looks at the text around its match."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+Match = re.Match[str]
+Say = Callable[[Match], str | None]
+
+# In what a rule says, this is a short pause that does not show in the normalised text.
+BREATH = "\x1f"
+REACH = 16  # characters of context on either side
+
+HANZI = "一-鿿"
+NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)|\d+)(?:\.\d+)?"
+DASH = "[-~—–]{1,2}"
+_RANGE_TAIL = re.compile(rf" ?(?:{DASH}|[到至或]) ?-?[\d.,]*\d ?")
+_RANGE_HEAD = re.compile(rf"\d+ ?(?:{DASH}|[到至、]) ?$")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Where `pattern` matches, `say` gives the words, or None to leave it to later rules."""
+
+    pattern: str
+    say: Say
+
+    @cached_property
+    def compiled(self) -> re.Pattern[str]:
+        """Compiled on first use, because plain Chinese text needs no rule at all."""
+        return re.compile(self.pattern)
+
+
+def rule(pattern: str) -> Callable[[Say], Rule]:
+    return lambda say: Rule(pattern, say)
+
+
+def before(match: Match) -> str:
+    return match.string[max(match.start() - REACH, 0) : match.start()].rstrip(" ")
+
+
+def after(match: Match) -> str:
+    return match.string[match.end() : match.end() + REACH].lstrip(" ")
+
+
+def follows(match: Match, cue: str) -> bool:
+    """Whether the text before the match ends in the regular expression `cue`."""
+    return bool(re.search(rf"(?:{cue})\Z", before(match)))
+
+
+def precedes(match: Match, cue: str) -> bool:
+    return bool(re.match(cue, after(match)))
+
+
+def mentions(match: Match, cue: str) -> bool:
+    """Whether `cue` occurs near the match, on either side."""
+    return bool(re.search(cue, f"{before(match)} {after(match)}"))
+
+
+def before_range(match: Match) -> str:
+    """What comes before the match or, if it ends a range, before that: 第 in 第1-2页."""
+    return _RANGE_HEAD.sub("", before(match))
+
+
+def after_range(match: Match) -> str:
+    """What comes after the match or, if it opens a range, after that: 个 in 2-3个."""
+    tail = _RANGE_TAIL.match(match.string, match.end())
+    return match.string[tail.end() : tail.end() + REACH] if tail else after(match)

@@ -1,0 +1,151 @@
+"""Walk through a text, write out what is not Chinese, and remember where each part came from."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+
+from kouji.text.characters import fold, readings_in_traditional
+from kouji.text.dictionary import load_dictionary
+from kouji.text.lexicon import Given, Lexicon, Override, inline_pinyin
+from kouji.text.normalization import clock, codes, dates, operators, quantities, symbols, web
+from kouji.text.normalization.rules import BREATH, HANZI, Match
+from kouji.text.reading import Skipped
+
+# The first rule that matches and says something wins, so the particular come before the general.
+_RULES = [
+    *web.RULES,
+    *codes.FIRST_RULES,
+    *quantities.FIRST_RULES,
+    *dates.RULES,
+    *clock.RULES,
+    *codes.RULES,
+    *quantities.RULES,
+    dates.year_without_its_word,
+    quantities.number,
+    *operators.RULES,
+    *symbols.RULES,
+]
+
+_NEEDS_A_RULE = re.compile(f"[^{HANZI}，。、；？！“”‘’《》）\n]")
+_LETTERS = re.compile("[A-Za-z]+")
+_SILENT = "~`|^<>="  # symbols to Unicode, but only decoration in running text
+# The 一 of a written number keeps its first tone, unless it counts the hundreds or above.
+_FIRST_TONE_ONE = re.compile("(?<=[十零点])一|一(?![百千万亿])")
+
+
+@dataclass(slots=True)
+class Normalized:
+    """Text of Chinese characters, Latin letters and punctuation only."""
+
+    text: str = ""
+    starts: list[int] = field(default_factory=list)  # each character's span in the original
+    ends: list[int] = field(default_factory=list)
+    given: dict[int, Given] = field(default_factory=dict)  # readings known already, by position
+    breaths: list[int] = field(default_factory=list)  # positions that a short pause comes before
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+class _Scanner:
+    def __init__(self, original: str, offset: int) -> None:
+        self.original, self.offset = original, offset
+        self.folded = fold(original)
+        self.result = Normalized()
+        self._traditional = readings_in_traditional(original)
+
+    def copy(self, start: int, end: int) -> None:
+        result = self.result
+        for position, pinyin in self._traditional.items():
+            if start <= position < end:
+                result.given[len(result.text) + position - start] = Given(1, (pinyin,))
+        result.text += self.folded[start:end]
+        result.starts += range(self.offset + start, self.offset + end)
+        result.ends += range(self.offset + start + 1, self.offset + end + 1)
+
+    def rewrite(self, start: int, end: int, said: str) -> None:
+        result = self.result
+        for index, words in enumerate(said.split(BREATH)):
+            if index:
+                result.breaths.append(len(result.text))
+            result.text += words
+            result.starts += [self.offset + start] * len(words)
+            result.ends += [self.offset + end] * len(words)
+
+    def skip(self, position: int) -> None:
+        skipped, start = self.result.skipped, position
+        if skipped and skipped[-1].end == self.offset + position:
+            start = skipped.pop().start - self.offset
+        span = self.offset + start, self.offset + position + 1
+        skipped.append(Skipped(self.original[start : position + 1], *span))
+
+    def scan(self, position: int, limit: int) -> None:
+        """Normalise from `position` up to `limit`."""
+        while found := _NEEDS_A_RULE.search(self.folded, position, limit):
+            self.copy(position, found.start())
+            position = self._by_rule(found.start(), limit) or self._as_it_is(found.start(), limit)
+        self.copy(position, limit)
+
+    def _by_rule(self, position: int, limit: int) -> int | None:
+        for candidate in _RULES:
+            match = candidate.compiled.match(self.folded, position)
+            if match and match.end() > limit:
+                match = candidate.compiled.match(self.folded, position, limit)
+            if match and (said := candidate.say(match)) is not None:
+                self._hold_first_tones(match, said.replace(BREATH, ""))
+                self.rewrite(position, match.end(), said)
+                return match.end()
+        return None
+
+    def _hold_first_tones(self, match: Match, said: str) -> None:
+        if "一" not in said:
+            return
+        counting = match[0] == "1" and quantities.counts_something(match)
+        with_its_unit = re.fullmatch(r"\D*1 ?[^\d.:/%]+|[¥$€£]1", match[0]) and said[0] == "一"
+        if not (counting or with_its_unit):
+            for one in _FIRST_TONE_ONE.finditer(said):
+                position = len(self.result.text) + one.start()
+                self.result.given[position] = Given(1, ("yi1",), exact=True)
+
+    def _as_it_is(self, position: int, limit: int) -> int:
+        """Keep, drop or skip what no rule wanted, and return where it ends."""
+        if letters := _LETTERS.match(self.folded, position, limit):
+            self.copy(position, letters.end())
+            return letters.end()
+        character = self.folded[position]
+        category = unicodedata.category(character)
+        if category[0] in "PZ" or character in _SILENT or character in load_dictionary().usual:
+            self.copy(position, position + 1)
+        elif category not in ("Cf", "Mn") or self._follows_skipped(position):
+            self.skip(position)  # Invisible characters count only as part of an emoji.
+        return position + 1
+
+    def _follows_skipped(self, position: int) -> bool:
+        return bool(self.result.skipped) and self.result.skipped[-1].end == self.offset + position
+
+    def apply(self, override: Override) -> None:
+        start, end, reading = override.start, override.end, override.reading
+        if isinstance(reading, str):
+            replacement = normalize(reading)
+            for position, given in replacement.given.items():
+                self.result.given[len(self.result.text) + position] = given
+            self.rewrite(start, end, replacement.text)
+        else:
+            position = len(self.result.text)
+            self.copy(start, start + reading.length)
+            for covered in range(position, position + reading.length):
+                self.result.given.pop(covered, None)
+            self.result.given[position] = reading
+
+
+def normalize(text: str, lexicon: Lexicon | None = None, offset: int = 0) -> Normalized:
+    """Write out the numbers and symbols of a sentence that starts at `offset` in a longer text."""
+    scanner = _Scanner(text, offset)
+    overrides = inline_pinyin(text, scanner.folded)
+    if lexicon:
+        overrides = lexicon.overrides(scanner.folded, beside=overrides)
+    position = 0
+    for override in overrides:
+        scanner.scan(position, override.start)
+        scanner.apply(override)
+        position = override.end
+    scanner.scan(position, len(text))
+    return scanner.result

@@ -1,0 +1,54 @@
+"""The names of units, currencies and measure words."""
+
+import re
+from collections.abc import Iterable
+
+
+def _table(pairs: str) -> dict[str, str]:
+    """From "kg,KG=千克 g=克"."""
+    rows = (pair.split("=") for pair in pairs.split())
+    return {symbol: name for symbols, name in rows for symbol in symbols.split(",")}
+
+
+def any_of(symbols: Iterable[str]) -> str:
+    """A regular expression for the longest of `symbols` that matches."""
+    return "|".join(map(re.escape, sorted(symbols, key=len, reverse=True)))
+
+
+UNITS = _table("""
+    km,KM,Km,㎞=公里 m=米 dm=分米 cm,CM,㎝=厘米 mm,MM,㎜=毫米 μm,um=微米 nm=纳米
+    ft=英尺 inch=英寸 mi=英里
+    km²,km2,㎢=平方公里 m²,m2,㎡=平方米 dm²=平方分米 cm²,cm2,㎠=平方厘米 mm²,mm2=平方毫米 ha=公顷
+    m³,m3,㎥=立方米 dm³=立方分米 cm³,cm3=立方厘米 L,l=升 dL,dl=分升 mL,ml,ML,㎖=毫升 μL,μl=微升
+    t=吨 kg,KG,Kg,㎏=千克 g=克 mg,㎎=毫克 μg,ug=微克 lb,lbs=磅 oz=盎司
+    h,hr,hrs=小时 min,mins=分钟 s,sec=秒 s²=二次方秒 ms=毫秒 μs=微秒 ns=纳秒
+    ℃,°C,°c=摄氏度 ℉,°F=华氏度 °=度 ′=分 ″=秒
+    Hz,hz,HZ=赫兹 kHz,KHz,khz=千赫兹 MHz,mhz=兆赫兹 GHz,ghz=吉赫兹 dB,db=分贝
+    V=伏 kV,KV=千伏 mV=毫伏 mA=毫安 mAh,mah=毫安时 Ah=安时 Ω=欧姆 kΩ=千欧
+    W=瓦 kW,KW,kw=千瓦 MW=兆瓦 GW=吉瓦 Wh=瓦时 kWh,kwh,KWh,kW·h=千瓦时
+    kJ=千焦 cal=卡 kcal=千卡 Pa=帕 hPa=百帕 kPa=千帕 MPa=兆帕 mmHg=毫米汞柱 N·m,Nm=牛米
+    mol=摩尔 mmol=毫摩尔 μmol=微摩尔 px=像素 fps=帧每秒 rpm=转每分钟 bpm=次每分钟 mph=英里每小时
+    Mbps=兆比特每秒 Gbps=吉比特每秒 kbps,Kbps=千比特每秒 MB=兆
+""")
+TEMPERATURE = "℃|℉|°[CcF]|摄氏|华氏"
+
+CURRENCIES = _table("""
+    ¥,RMB,CNY,RMB¥=元 $,US$,USD=美元 €,EUR=欧元 £,GBP=英镑 JPY,JP¥=日元 ₩,KRW=韩元 HK$,HKD=港元
+    NT$,TWD=新台币 A$,AU$,AUD=澳元 C$,CA$,CAD=加元 S$,SGD=新加坡元 CHF=瑞士法郎 ₽,RUB=卢布
+    ₹,INR=卢比 ฿,THB=泰铢 ₫,VND=越南盾
+""")
+
+# Words that are counted: 2 before one of them is 两, and a long number is a quantity, not a code.
+MEASURE = (
+    "[个只本条张件位名人口头匹辆台部架艘棵株朵片块根支把杯瓶碗盘盒箱包袋桶罐份双对套副串束群批堆"
+    "次回遍趟场顿声句首篇段封页幅座间所家栋幢层户扇面颗粒枚滴种类样项门节款笔道步圈轮局盏顶床勺餐"
+    "天周年岁秒分点晚夜倍成折元毛角米里尺寸斤克吨磅升亩度伏瓦卡票股站字行列排组队卷册集章期届代人"
+    "百千万亿兆余多几]"
+    "|小时|星期|礼拜|钟头|刻钟|季度|世纪|公[里斤分顷升]|[厘毫微纳分]米|毫[升克秒安]|英[里尺寸镑]"
+    "|[平立]方|平米|[美欧日韩港澳加]元|人民币|摄氏|加仑|盎司|光年|海里|左右|以[上下内]|积分|像素"
+)
+# After these, a number says which one, not how many: 2楼 is 二楼.
+RANK = (
+    "[号楼月日班级等线路室期两]|年级|年[0-9]+班|单元|季度|世纪|点[0-9]+[%元米]|次[元方幂]|分之"
+    "|[档区]|维|进制|手"
+)

@@ -1,0 +1,121 @@
+"""Tones as they are spoken: repeated verbs, 一, 不, and third tones in a row."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+
+from kouji.text.dictionary import NOT_A_WORD, load_dictionary
+from kouji.text.reading import Boundary, Syllable
+
+_DIGITS = "零〇一二三四五六七八九幺"
+# Where 一 is a digit or an ordinal, or closes a word, and so keeps its first tone.
+_PLAIN_YI = re.compile(
+    "(?<=[第十零〇初统唯惟])一|(?<=[二三四五六七八九])一(?![百千万亿起定样直般共下些])"
+    "|(?<=星期|礼拜|分之)一|(?<=月)一(?=[日号])|(?<=[百千万])一(?=十)|(?<=一)一"
+    f"|一(?=[{_DIGITS}]|月(?!一)|号|楼|年级|等[奖功]|线城|季度|把手|审|战(?![成到])|点[{_DIGITS[:2]}二三四五六七八九]"
+    "|[级期](?!一)|[、，]?二)"
+)
+# A word such as 这一 or 每一 only seems to end in 一: the measure word is still to come.
+_BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就只看想"
+_YI_OR_BU = re.compile("[一不]")
+_TWO_THIRDS = re.compile("35?3")  # perhaps with an erhua between them
+_VERB_TWICE = re.compile(r"(.)\1")
+# Their weak second syllable was a third tone, but no longer changes the first.
+_STAY_LOW = "姐奶婶嫂姥宝痒耳马"
+
+
+def _in_tone(pinyin: str, tone: int) -> str:
+    return f"{pinyin[:-1]}{tone}"
+
+
+def _is_verb(character: str) -> bool:
+    return load_dictionary().entries.get(character, NOT_A_WORD).tag == "v"
+
+
+def _tone_of_yi(phrase: list[Syllable], text: str, index: int) -> int:
+    if index + 1 == len(phrase) or _PLAIN_YI.match(text, index):
+        return 1
+    before, after = text[index - 1 : index], text[index + 1]
+    if before == after and _is_verb(after) and text[index - 2 : index - 1] != "一":
+        return 5  # 看一看, but not 一步一步
+    closes_a_word = index and phrase[index].boundary and not phrase[index - 1].boundary
+    if closes_a_word and before not in _BEFORE_A_COUNT:
+        return 1
+    return 2 if phrase[index + 1].citation[-1] == "4" else 4
+
+
+def _tone_of_bu(phrase: list[Syllable], text: str, index: int) -> int:
+    if index + 1 == len(phrase):
+        return 4
+    if text[index - 1 : index] == text[index + 1] != "不" and text[index - 2 : index - 1] != "不":
+        return 5  # 好不好, but not 不管不管
+    return 2 if phrase[index + 1].citation[-1] == "4" else 4
+
+
+def _lighten_repeated_verbs(phrase: list[Syllable], text: str, fixed: set[int]) -> None:
+    """试试, 尝尝: the second is weak. Not across words, as in 开会/会议, nor in 说说笑笑."""
+    for twice in _VERB_TWICE.finditer(text):
+        index = twice.start()
+        first, second = phrase[index : index + 2]
+        alone = (not index or phrase[index - 1].boundary) and second.boundary
+        tag = load_dictionary().entries.get(twice[0], NOT_A_WORD).tag
+        verb = tag == "v" and _is_verb(twice[1]) and first.citation == second.citation
+        if alone and verb and id(second) not in fixed:
+            second.pinyin = _in_tone(second.pinyin, 5)
+
+
+def _raise_before_third(first: Syllable, second: Syllable, fixed: set[int]) -> None:
+    if first.pinyin[-1] != "3" or id(first) in fixed:
+        return
+    weakened = second.pinyin[-1] == "5" and second.citation[-1] == "3"
+    if second.pinyin[-1] == "3" or (weakened and first.character not in _STAY_LOW):
+        first.pinyin = _in_tone(first.pinyin, 2)
+
+
+def _pairs_in_word(word: list[Syllable]) -> list[tuple[Syllable, Syllable]]:
+    """Neighbouring syllables, the most tightly bound first."""
+    pairs = list(pairwise(word))
+    if len(word) == 3:
+        entries = load_dictionary().entries
+        head, tail = (entries.get(a.character + b.character, NOT_A_WORD).cost for a, b in pairs)
+        prefixed = word[0].character in "小老好很总" and tail < NOT_A_WORD.cost
+        return pairs[::-1] if prefixed or head == NOT_A_WORD.cost > tail else pairs
+    return pairs[::2] + pairs[1::2]
+
+
+def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
+    """From the inside out, so that 展览/馆 is 2-2-3 while 小/老虎 and 我/很/好 are 3-2-3."""
+    words: list[list[Syllable]] = [[]]
+    for syllable in phrase:
+        if syllable.pinyin != "r5":
+            words[-1].append(syllable)
+        if syllable.boundary and words[-1]:
+            words.append([])
+    words = [word for word in words if word]
+    for word in words:
+        if len(word) > 1:
+            for first, second in _pairs_in_word(word):
+                _raise_before_third(first, second, fixed)
+    for later, earlier in pairwise(reversed(words)):
+        _raise_before_third(earlier[-1], later[0], fixed)
+
+
+def _speak_phrase(phrase: list[Syllable], fixed: set[int]) -> None:
+    text = "".join([syllable.character[0] for syllable in phrase])
+    _lighten_repeated_verbs(phrase, text, fixed)
+    for found in _YI_OR_BU.finditer(text):
+        syllable = phrase[found.start()]
+        if syllable.pinyin in ("yi1", "bu4") and id(syllable) not in fixed:
+            tone_of = _tone_of_yi if found[0] == "一" else _tone_of_bu
+            syllable.pinyin = _in_tone(syllable.pinyin, tone_of(phrase, text, found.start()))
+    if _TWO_THIRDS.search("".join([syllable.citation[-1] for syllable in phrase])):
+        _apply_third_tone_sandhi(phrase, fixed)
+
+
+def apply_sandhi(syllables: list[Syllable], unchanging: Iterable[Syllable] = ()) -> None:
+    """Change each syllable's `pinyin` to suit its neighbours. No change reaches over a pause."""
+    fixed, start = set(map(id, unchanging)), 0
+    for end, syllable in enumerate(syllables, 1):
+        if syllable.boundary > Boundary.WORD or end == len(syllables):
+            _speak_phrase(syllables[start:end], fixed)
+            start = end
