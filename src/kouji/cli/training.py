@@ -35,7 +35,8 @@ def train(
     /,
     *,
     output: Output,
-    preset: str = "swift",
+    preset: str | None = None,
+    init: str | None = None,
     minutes: float | None = None,
     config: Path | None = None,
     changes: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
@@ -51,7 +52,10 @@ def train(
     output
         The folder for the run.
     preset
-        The system to train.
+        The system to train: swift (the default), paper, fastspeech2 or fastspeech2-small.
+    init
+        Fine-tune from a run, from a model exported with `--trainable`, or from `bundled`. The
+        preset and the model's settings are then those of the source.
     minutes
         Stop at a checkpoint after this long.
     config
@@ -64,14 +68,18 @@ def train(
         Train without the wav2vec 2.0 loss.
     """
     from kouji.training import loop
+    from kouji.training.fine_tuning import Source
     from kouji.training.settings import load_settings, parse_change
 
     changed = dict(map(parse_change, changes))
     if wav2vec_model:
         changed["wav2vec.model"] = wav2vec_model
-    settings = load_settings(preset, config, changed)
+    source = None if init is None else Source.find(init)
+    inherited = source.description.settings if source else None
+    preset = preset or (inherited.preset if inherited else "swift")
+    settings = load_settings(preset, config, changed, inherited)
     outcome = loop.train(
-        data, output, settings.without("wav2vec") if no_wav2vec else settings, minutes
+        data, output, settings.without("wav2vec") if no_wav2vec else settings, minutes, source
     )
     if outcome.finished:
         print(f"Finished at step {outcome.step}. Next: kouji export {output} -o MODEL")

@@ -19,6 +19,7 @@ from kouji.files import PathLike, write_record
 from kouji.progress import progress_bar
 from kouji.training import run_folder
 from kouji.training.batches import collate, training_order
+from kouji.training.fine_tuning import Source
 from kouji.training.hardware import best_device, tune_process
 from kouji.training.monitor import Monitor
 from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
@@ -35,16 +36,29 @@ class Outcome(NamedTuple):
 
 
 def train(
-    data_folder: PathLike, output: PathLike, settings: Settings, minutes: float | None = None
+    data_folder: PathLike,
+    output: PathLike,
+    settings: Settings,
+    minutes: float | None = None,
+    source: Source | None = None,
 ) -> Outcome:
-    """Train into the folder `output`, going on from its checkpoint if it has one."""
+    """Train into the folder `output`, going on from its checkpoint if it has one.
+
+    A new run starts from the weights of `source`, or else from random ones.
+    """
     if minutes is not None and not minutes > 0:
         raise OptionError(f"minutes must be more than 0, not {minutes}")
     deadline = time.monotonic() + 60 * (minutes or float("inf"))
     run, data = Path(output), PreparedData(data_folder)
     description = RunDescription(
-        run_folder.FORMAT_VERSION, settings, data.speakers, data.fingerprint
+        run_folder.FORMAT_VERSION,
+        settings,
+        data.speakers,
+        data.fingerprint,
+        source.name if source else "",
     )
+    if source and source.description.settings.model != settings.model:
+        raise OptionError(f"fine-tuning cannot change the model settings of {source.name}")
     tune_process()
     trainer = Trainer(settings, len(data.speakers), best_device())
     with _sole_use(run), _interruption() as interrupted:
@@ -53,6 +67,8 @@ def train(
             trainer.load_state_dict(run_folder.load_tensors(run / CHECKPOINT))
             _log.info("Resuming %s at step %d", run, trainer.step)
         else:
+            if source:
+                source.initialise(trainer, data.speakers)
             # A checkpoint from the very start means that a missing one is always a fault.
             run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
         write_record(run / DESCRIPTION, description)
@@ -102,6 +118,11 @@ def _check_same_run(run: Path, wanted: RunDescription) -> None:
     stored = run_folder.read_description(run)
     if stored.data_fingerprint != wanted.data_fingerprint:
         raise TrainingError(f"{run} was trained on other data; choose another folder")
+    if stored.source != wanted.source:
+        raise TrainingError(
+            f"{run} was started from {stored.source or 'random weights'}; "
+            "repeat its command to resume, or choose another folder"
+        )
     before, now = (dict(flatten(msgspec.to_builtins(d.settings))) for d in (stored, wanted))
     for key in sorted(before | now):
         adjustable = key.endswith(("steps", "rate", "checkpoint_every")) and "muon" not in key

@@ -28,6 +28,7 @@ class RunDescription(Record, frozen=True):
     settings: Settings
     speakers: list[str]
     data_fingerprint: str
+    source: str = ""  # of the weights that a fine-tuned run started from
 
 
 class Trained(NamedTuple):

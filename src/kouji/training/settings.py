@@ -105,17 +105,28 @@ def preset_names() -> list[str]:
 
 
 def load_settings(
-    preset: str, file: PathLike | None = None, changes: Mapping[str, object] | None = None
+    preset: str,
+    file: PathLike | None = None,
+    changes: Mapping[str, object] | None = None,
+    source: Settings | None = None,
 ) -> Settings:
-    """A preset, overlaid by a TOML `file`, then by `changes` such as {"optimizer.rate": 1e-3}."""
+    """A preset, overlaid by a TOML `file`, then by `changes` such as {"optimizer.rate": 1e-3}.
+
+    To fine-tune, pass the settings of the `source`. Its model replaces the preset's, and the
+    preset's `fine_tuning` table is laid over the rest before anything else is.
+    """
     if preset not in preset_names():
         raise OptionError(f"no preset {preset!r}; choose from {', '.join(preset_names())}")
     tree = tomllib.loads((_PRESETS / f"{preset}.toml").read_text("utf-8"))
+    fine_tuning = tree.pop("fine_tuning")
+    if source and source.preset != preset:
+        raise OptionError(f"a {source.preset} model cannot be fine-tuned as {preset}")
+    inherited = fine_tuning | {"model": msgspec.to_builtins(source.model)} if source else {}
     try:
         own = tomllib.loads(read_text(file)) if file else {}
     except tomllib.TOMLDecodeError as error:
         raise OptionError(f"{file} is not valid TOML: {error}") from error
-    for key, value in [*flatten(own), *(changes or {}).items()]:
+    for key, value in [*flatten(inherited), *flatten(own), *(changes or {}).items()]:
         *parents, leaf = key.split(".")
         table = tree
         for parent in parents:

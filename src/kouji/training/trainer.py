@@ -28,11 +28,11 @@ class Trainer:
         torch.manual_seed(settings.seed)
         self.model = settings.model.build(speaker_count).to(device)
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
-        self._discriminators = nn.ModuleList(c.build() for c in settings.discriminators).to(device)
+        self.discriminators = nn.ModuleList(c.build() for c in settings.discriminators).to(device)
         rates = settings.optimizer
         self._optimizer = Optimizer(self.model, rates, rates.rate)
         self._discriminator_optimizer = Optimizer(
-            self._discriminators, rates, rates.discriminator_rate
+            self.discriminators, rates, rates.discriminator_rate
         )
         self._bfloat16 = has_fast_bfloat16(device)
 
@@ -68,7 +68,7 @@ class Trainer:
     def _contest(self, output: Reconstruction, rate: float) -> dict[str, Tensor]:
         """Improve the discriminators, then let them judge the generator."""
         clips = slice(self.settings.discriminator_clips)
-        judged = self._discriminators, output.generated[clips], output.recorded[clips]
+        judged = self.discriminators, output.generated[clips], output.recorded[clips]
         with self._mixed_precision():
             loss = discriminator_loss(*judged)
         self._discriminator_optimizer.descend(loss, rate)
@@ -100,7 +100,7 @@ class Trainer:
             "model": self.model,
             "average": self.average,
             "optimizer": self._optimizer,
-            "discriminators": self._discriminators,
+            "discriminators": self.discriminators,
             "discriminator_optimizer": self._discriminator_optimizer,
         }
 

@@ -1,0 +1,53 @@
+"""Starting a run from the weights of another run, or of a model folder."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import torch
+from torch import Tensor
+
+from kouji.errors import FileError
+from kouji.files import PathLike
+from kouji.synthesis import model_folder
+from kouji.training import run_folder
+from kouji.training.run_folder import RunDescription, under
+from kouji.training.trainer import Trainer
+
+BUNDLED = "bundled"
+
+
+class Source(NamedTuple):
+    """Trained weights to start from."""
+
+    name: str  # "bundled", or an absolute path
+    folder: Path  # laid out as a run
+    description: RunDescription
+
+    @classmethod
+    def find(cls, place: PathLike) -> Self:
+        """`place` is a run, a model folder with trainable weights, or the string "bundled"."""
+        root = model_folder.BUNDLED if place == BUNDLED else Path(place).resolve()
+        for folder in (root, root / model_folder.TRAINABLE):
+            if (folder / run_folder.DESCRIPTION).exists():
+                name = BUNDLED if place == BUNDLED else str(root)
+                return cls(name, folder, run_folder.read_description(folder))
+        raise FileError(f"{place} is neither a run nor a model exported with --trainable")
+
+    def initialise(self, trainer: Trainer, speakers: Sequence[str]) -> None:
+        """Give a new trainer the averaged weights, and the discriminators if they are its kind."""
+        state = run_folder.load_tensors(self.folder / run_folder.CHECKPOINT)
+        weights = under("average", state)
+        known = dict(zip(self.description.speakers, weights["speakers.weight"], strict=True))
+        weights["speakers.weight"] = _speaker_table(known, speakers)
+        trainer.model.load_state_dict(weights)
+        trainer.average.load_state_dict(weights)
+        alike = self.description.settings.discriminators == trainer.settings.discriminators
+        if alike and (discriminators := under("discriminators", state)):
+            trainer.discriminators.load_state_dict(discriminators)
+
+
+def _speaker_table(known: Mapping[str, Tensor], speakers: Sequence[str]) -> Tensor:
+    """Known speakers keep their embeddings. New ones start as the mean, which is itself a voice."""
+    mean = torch.stack(list(known.values())).mean(0)
+    return torch.stack([known.get(speaker, mean) for speaker in speakers])
