@@ -1,6 +1,7 @@
 """A decoder that filters a pulse train and white noise, so that no layer runs at sample rate."""
 
 import math
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,12 +11,21 @@ from kouji.audio import SAMPLE_RATE
 from kouji.audio.spectrum import HOP
 from kouji.files import Record
 from kouji.models.convnext import ConvNeXtConfig, start_near_zero
-from kouji.models.interface import Mask
+from kouji.models.interface import Mask, masked_mean
 from kouji.models.precision import full_precision
 from kouji.models.prior import standardise_pitch
 from kouji.models.short_time import FREQUENCIES, OVERHANG, STEP, WINDOW, ShortTimeFourier
 
 _WARP_HZ = 1500  # Bands are evenly spaced well below this, and logarithmically well above.
+_BUZZ_MARGIN = 2.5  # nepers, 22 dB: how far under the noise an unvoiced frame's harmonics belong
+
+
+class _Filters(NamedTuple):
+    """Each [batch, bands, steps]."""
+
+    harmonic: Tensor  # log gain of the pulse train
+    aperiodic: Tensor  # log gain of the noise
+    extra_phase: Tensor  # radians, added to the minimum phase
 
 
 class SourceFilterConfig(Record, frozen=True, tag="source-filter", tag_field="kind"):
@@ -52,14 +62,34 @@ class SourceFilterDecoder(nn.Module):
         self, latent: Tensor, pitch: Tensor, noise: Tensor, mask: Mask, voice: Tensor
     ) -> Tensor:
         """Samples [batch, frames * HOP], from pitch in Hz and white noise [batch, frames, HOP]."""
+        return self._render(self._filters(latent, pitch, mask, voice), pitch, noise)
+
+    def reconstruct(
+        self, latent: Tensor, pitch: Tensor, voiced: Tensor, mask: Tensor, voice: Tensor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """As `forward`, for training: with fresh noise, and with the decoder's own loss."""
+        filters = self._filters(latent, pitch, mask, voice)
+        # Spectral losses prefer steady pulses to noise everywhere, which makes fricatives buzz
+        # and pauses hum. Frames next to voiced ones are spared, as trackers miss the edges.
+        unvoiced = 1 - functional.max_pool1d(voiced.transpose(1, 2), 3, stride=1, padding=1)
+        excess = (filters.harmonic - filters.aperiodic.detach() + _BUZZ_MARGIN).relu()
+        by_frame = excess.mean(1).unflatten(1, (-1, HOP // STEP)).mean(2, keepdim=True)
+        buzz = masked_mean(by_frame * unvoiced.transpose(1, 2), mask)
+        noise = torch.randn_like(pitch.expand(-1, -1, HOP))
+        return self._render(filters, pitch, noise), {"buzz": buzz}
+
+    def _filters(self, latent: Tensor, pitch: Tensor, mask: Mask, voice: Tensor) -> _Filters:
         controls = self.network(torch.cat([latent, standardise_pitch(pitch)], -1), mask, voice)
-        with full_precision(controls):
-            batch = controls.shape[0]
-            by_step = controls.reshape(batch, -1, 3 * self._bands).transpose(1, 2)
-            harmonic, aperiodic, extra_phase = by_step.split(self._bands, dim=1)
-            # Log gains, offset to start near the level of speech and capped against overflow.
-            harmonic = (2 * harmonic - 5).clamp(max=1)
-            aperiodic = (2 * aperiodic - 6.5).clamp(max=1)
+        by_step = controls.reshape(controls.shape[0], -1, 3 * self._bands).transpose(1, 2)
+        harmonic, aperiodic, extra_phase = by_step.split(self._bands, dim=1)
+        # Offset to start near the level of speech, and capped against overflow.
+        return _Filters(
+            (2 * harmonic - 5).clamp(max=1), (2 * aperiodic - 6.5).clamp(max=1), extra_phase
+        )
+
+    def _render(self, filters: _Filters, pitch: Tensor, noise: Tensor) -> Tensor:
+        harmonic, aperiodic, extra_phase = filters
+        with full_precision(harmonic):
             harmonic_gain = (self.to_bins @ harmonic).exp()
             noise_gain = (self.to_bins @ aperiodic).exp()
             # Detached: the gains answer to the magnitudes alone, and the extra phase to the rest.
@@ -67,7 +97,7 @@ class SourceFilterDecoder(nn.Module):
             cosine, sine = phase.cos(), phase.sin()
 
             pulse_real, pulse_imaginary = self.transform(pulse_train(pitch.squeeze(-1)))
-            hiss = functional.pad(noise.reshape(batch, -1), (OVERHANG, OVERHANG))
+            hiss = functional.pad(noise.flatten(1), (OVERHANG, OVERHANG))
             hiss_real, hiss_imaginary = self.transform(hiss)
             real = pulse_real * cosine - pulse_imaginary * sine
             imaginary = pulse_real * sine + pulse_imaginary * cosine

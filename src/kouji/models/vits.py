@@ -62,10 +62,10 @@ class Vits(SpeechModel):
 
         segments = Segments.draw(mask, self.config.segment_frames)
         recorded, inside = segments.of(batch.samples.unflatten(1, (-1, HOP))), segments.of(mask)
-        noise = torch.randn_like(recorded[..., : self.decoder.noise_width])
-        generated = self.decoder(
-            segments.of(latent), segments.of(batch.pitch), noise, inside, voice
+        generated, decoder_losses = self.decoder.reconstruct(
+            segments.of(latent), segments.of(batch.pitch), segments.of(batch.voiced), inside, voice
         )
+        losses |= decoder_losses
         generated = generated.view_as(recorded) * inside
         judged = slice(self.decoder.edge_frames, recorded.shape[1] - self.decoder.edge_frames)
         return Reconstruction(
