@@ -1,41 +1,40 @@
 """Samples to audio files that say that they are synthetic."""
 
-import json
-import struct
-import uuid
 from collections.abc import Iterable
+from pathlib import Path
+from typing import IO
 
-import soundfile
-
+from kouji.audio.encoding import FORMATS, Encoder
 from kouji.audio.samples import SAMPLE_RATE, Samples
+from kouji.errors import FileError, OptionError
 from kouji.files import PathLike, atomic
 
 
-def synthetic_label() -> str:
-    """The implicit label of GB 45438-2025. "1" means that the content is certainly synthetic."""
-    identifier = uuid.uuid4().hex
-    fields = {
-        "Label": "1",
-        "ContentProducer": "Kouji",
-        "ProduceID": identifier,
-        "ReservedCode1": "",
-        "ContentPropagator": "Kouji",
-        "PropagateID": identifier,
-        "ReservedCode2": "",
-    }
-    return json.dumps(fields)
+def format_of(path: PathLike) -> str:
+    """The format that a file's extension names."""
+    name = Path(path).suffix.lower().removeprefix(".")
+    if name not in FORMATS:
+        raise OptionError(f"{path} must end in one of .{', .'.join(FORMATS)}")
+    return name
 
 
-def write_audio(path: PathLike, chunks: Iterable[Samples]) -> None:
-    """Write a 16-bit WAV file, a chunk at a time."""
-    with atomic(path) as scratch, scratch.open("w+b") as stream:
-        with soundfile.SoundFile(stream, "w", SAMPLE_RATE, 1, "PCM_16", format="WAV") as sound:
-            for chunk in chunks:
-                sound.write(chunk)
-        label = synthetic_label().encode()
-        label += b" " * (len(label) % 2)
-        stream.seek(0, 2)
-        stream.write(b"AIGC" + struct.pack("<I", len(label)) + label)
-        size = stream.tell() - 8
-        stream.seek(4)
-        stream.write(struct.pack("<I", size))
+def write_audio(path: PathLike, chunks: Iterable[Samples], sample_rate: int = SAMPLE_RATE) -> None:
+    """Write a file a chunk at a time, in the format of its extension. It appears only if whole."""
+    encoder = Encoder(format_of(path), sample_rate)
+    if Path(path).exists() and not Path(path).is_file():
+        raise FileError(f"cannot write {path}: it exists and is not an ordinary file")
+    with atomic(path) as scratch, scratch.open("wb") as stream:
+        write_stream(stream, chunks, encoder)
+
+
+def write_stream(stream: IO[bytes], chunks: Iterable[Samples], encoder: Encoder) -> None:
+    """Write to an open file or pipe, passing each chunk on at once."""
+    start = stream.tell() if stream.seekable() else None
+    for encoded in encoder.stream(chunks):
+        stream.write(encoded)
+        stream.flush()
+    if start is not None:
+        end = stream.tell()
+        stream.seek(start)
+        stream.write(encoder.final_opening())
+        stream.seek(end)
