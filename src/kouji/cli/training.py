@@ -96,6 +96,7 @@ def export(
     output: Output,
     voices: Annotated[tuple[str, ...], Parameter(name="--voice")] = (),
     trainable: bool = False,
+    int8: bool = False,
 ) -> None:
     """Turn a run into a model folder that `kouji say --model` loads.
 
@@ -110,9 +111,11 @@ def export(
         repeated; the first is the default. Without it, every speaker is a voice.
     trainable
         Include weights that others can fine-tune from.
+    int8
+        Store the large matrices in eight bits: smaller and faster, and no longer exact.
     """
     from kouji.training import export as exporting
     from kouji.training.voices import parse_voices
 
-    description = exporting.export(run, output, parse_voices(voices), trainable)
+    description = exporting.export(run, output, parse_voices(voices), trainable, int8)
     print(f"Wrote {output} at step {description.steps}; voices: {len(description.voices)}")

@@ -14,6 +14,7 @@ from kouji.files import PathLike, atomic, write_record
 from kouji.synthesis import Synthesizer, model_folder
 from kouji.synthesis.model_folder import ModelDescription, Voice
 from kouji.training import run_folder
+from kouji.training.quantising import quantise
 from kouji.training.run_folder import RunDescription, Trained, load_trained
 from kouji.training.tracing import write_graphs
 from kouji.training.voices import Blend, blend_embedding
@@ -26,6 +27,7 @@ def export(
     output: PathLike,
     voices: Mapping[str, Blend] | None = None,
     trainable: bool = False,
+    int8: bool = False,
 ) -> ModelDescription:
     """Write a run's averaged weights as a model folder with `voices`, or with every speaker.
 
@@ -53,6 +55,9 @@ def export(
     with atomic(target) as folder:
         folder.mkdir()
         write_graphs(trained.model, folder)
+        if int8:
+            quantise(folder / model_folder.ENCODER)
+            quantise(folder / model_folder.DECODER)
         write_record(folder / model_folder.DESCRIPTION, description)
         description = _with_measured_pitch(Synthesizer(folder))
         write_record(folder / model_folder.DESCRIPTION, description)

@@ -1,0 +1,28 @@
+"""Eight-bit weights for a graph's large matrix products."""
+
+import logging
+from pathlib import Path
+
+import onnx
+from onnxruntime.quantization import QuantType, quantize_dynamic
+
+
+def quantise(path: Path) -> None:
+    """Rewrite the graph at `path`. Only residual blocks change, where the errors are diluted."""
+    graph = onnx.load(path)
+    in_blocks = [node.name for node in graph.graph.node if "/blocks." in node.name]
+    if not in_blocks:
+        return
+    logging.disable(logging.WARNING)  # It advises, on the root logger, steps that do not apply.
+    try:
+        quantize_dynamic(
+            graph,
+            path,
+            op_types_to_quantize=["MatMul"],
+            nodes_to_quantize=in_blocks,
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,  # Processors without VNNI overflow on full eight-bit products.
+        )
+    finally:
+        logging.disable(logging.NOTSET)
