@@ -13,6 +13,7 @@ from kouji.detection.published import PUBLISHED
 from kouji.errors import DetectorError
 from kouji.models.detectors import INPUT_SAMPLES, freeze
 from kouji.models.detectors.encoder import ResidualBlock, sinc_filters
+from kouji.models.detectors.frozen import _TILE
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_filters_match_the_authors(shared):
     torch.testing.assert_close(sinc_filters(), stored, atol=3e-7, rtol=0)
 
 
-@pytest.mark.parametrize("frames", [3, 5, 767, 768, 769, 770, 771, 1540])
+@pytest.mark.parametrize("frames", [3, 5, *range(_TILE - 1, _TILE + 4), 2 * _TILE + 4])
 @pytest.mark.parametrize(("inputs", "project"), [(1, False), (4, False), (2, True)])
 def test_tiles_join_without_a_seam(frames, inputs, project):
     torch.manual_seed(frames)

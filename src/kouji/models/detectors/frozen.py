@@ -12,7 +12,7 @@ from torch.nn.utils import fuse_conv_bn_eval
 
 from kouji.models.detectors.encoder import POOLING, ResidualBlock
 
-_TILE = 256 * POOLING  # frames; 2.4 MB at 32 channels
+_TILE = 512 * POOLING  # frames; 4.7 MB at 32 channels
 # A block sees two frames to each side. A whole pooling window keeps the tiles on its grid.
 _MARGIN = POOLING
 
@@ -27,19 +27,34 @@ class _TiledBlock(nn.Module):
         for weights in block.parameters():
             # Arithmetic on subnormal floats is slow on some processors, and AASIST has thousands.
             weights[weights.abs() < torch.finfo(weights.dtype).tiny] = 0
-        self.block = nn.utils.convert_conv2d_weight_memory_format(block, torch.channels_last)
+        self.block: ResidualBlock = nn.utils.convert_conv2d_weight_memory_format(
+            block, torch.channels_last
+        )
 
     def forward(self, features: Tensor) -> Tensor:
-        tiles = []
-        for start in range(0, features.shape[3] - POOLING + 1, _TILE):
+        batch, _, bands, frames = features.shape
+        channels = self.block.second.out_channels
+        output = features.new_empty(batch, bands, frames // POOLING, channels).permute(0, 3, 1, 2)
+        for index, tile in enumerate(output.split(_TILE // POOLING, dim=3)):
+            start = index * _TILE
             margin = min(start, _MARGIN)
             pooled = self.block(features[..., start - margin : start + _TILE + _MARGIN])
-            tiles.append(pooled[..., margin // POOLING : (margin + _TILE) // POOLING])
-        return torch.cat(tiles, dim=3)
+            tile.copy_(pooled.narrow(3, margin // POOLING, tile.shape[3]))
+        return output
+
+
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning a clip's buffers to the system, only to fault them in again.
+
+    It keeps up to twice the largest block that it has seen freed, counting blocks under 32 MB
+    (see mallopt(3)). Other allocators are unaffected.
+    """
+    torch.empty(31 << 20, dtype=torch.uint8)
 
 
 def freeze(network: nn.Module) -> nn.Module:
     """Copy `network` for inference alone. The original is left as it was."""
+    _keep_freed_memory()
     frozen = copy.deepcopy(network).eval().requires_grad_(False)
     for name, module in list(frozen.named_modules()):
         if isinstance(module, ResidualBlock):
