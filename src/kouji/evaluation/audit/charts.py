@@ -28,6 +28,10 @@ def _figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
+def _legend(figure: Figure) -> None:
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+
+
 def _svg(figure: Figure) -> bytes:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
@@ -58,7 +62,7 @@ def det_chart(scores: Scores, summary: Summary) -> bytes:
         axis.set_ticks(ndtri(_DET_TICKS / 100), [f"{tick:g}" for tick in _DET_TICKS])
     axes.set(xlabel="Fakes accepted, %", ylabel="Genuine rejected, %")
     axes.grid(alpha=0.25)
-    axes.legend(frameon=False, loc="upper right")
+    _legend(figure)
     return _svg(figure)
 
 
@@ -79,7 +83,7 @@ def score_chart(scores: Scores, summary: Summary) -> bytes:
     label = "threshold" if summary.has_own_threshold else "EER threshold"
     axes.axvline(summary.threshold, color=_GREY, linestyle="--", label=label)
     axes.set(xlabel="Score (higher is more like genuine)", ylabel="Clips of the class, %")
-    axes.legend(frameon=False)
+    _legend(figure)
     return _svg(figure)
 
 

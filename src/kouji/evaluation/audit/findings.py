@@ -105,14 +105,14 @@ def _shortcut(shortcut: Shortcut) -> Iterator[Finding]:
             f"It gives an EER of {shortcut.eer} with no detector: the median is "
             f"{shortcut.genuine_median:.2f} {shortcut.unit} for genuine clips and "
             f"{shortcut.fake_median:.2f} {shortcut.unit} for fakes.",
-            f"Match the {shortcut.name} of the two classes before you trust an error rate from "
-            "these clips, or train on them.",
+            f"Match the {shortcut.name} of the two classes before you test or train on them.",
         )
 
 
 def _conditions(sweeps: Sweeps) -> Iterator[Finding]:
     """For each sweep, the condition that does the most harm by each measure."""
     base = sweeps.unchanged
+    sample = f"(Tried on {base.genuine_clips:,} genuine and {base.fake_clips:,} fake clips.)"
     harmless = []
     for name, group in groupby(sweeps.rows, key=lambda row: row.sweep):
         rows = list(group)
@@ -135,13 +135,14 @@ def _conditions(sweeps: Sweeps) -> Iterator[Finding]:
                 )
         if harms:
             advice = _SWEEP_ADVICE[name]
-            yield Finding(advice.headline, " ".join(harms), advice.remedy)
+            yield Finding(advice.headline, " ".join([*harms, sample]), advice.remedy)
         else:
             harmless.append(name)
     if harmless:
         yield Finding(
             f"No clear harm was found from these sweeps: {', '.join(harmless)}.",
-            f"No error rate rose by {100 * _NOTABLE_CHANGE:.0f} points or more and beyond chance.",
+            f"No error rate rose by {100 * _NOTABLE_CHANGE:.0f} points or more and beyond chance. "
+            f"{sample}",
         )
 
 
@@ -166,11 +167,12 @@ def _limits(audit: Audit) -> Iterator[Finding]:
             f"The first: {audit.failures[0].reason}",
             "The report lists them. Mend or remove them, then run the audit again.",
         )
-    if (smaller := min(audit.summary.genuine_clips, audit.summary.fake_clips)) < _FEW_CLIPS:
+    tried = audit.sweeps.unchanged if audit.sweeps else audit.summary
+    if (smaller := min(tried.genuine_clips, tried.fake_clips)) < _FEW_CLIPS:
         yield Finding(
             "There are too few clips for firm figures.",
-            f"The smaller class has {smaller}, so a real weakness may go unreported.",
-            f"Use at least {_FEW_CLIPS} clips of each class, from several speakers.",
+            f"Some rest on {smaller} clips of a class, so a real weakness may go unreported.",
+            f"Score and sweep at least {_FEW_CLIPS} clips of each class, from several speakers.",
         )
 
 

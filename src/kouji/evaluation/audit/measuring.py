@@ -118,6 +118,6 @@ def sweep_row(sweep: str, name: str, before: Scores, after: Scores, threshold: f
         },
         genuine_rejected=share(after.genuine <= threshold),
         fakes_accepted=share(after.fake > threshold),
-        genuine_shift=float(np.median(after.genuine - before.genuine)),
-        fake_shift=float(np.median(after.fake - before.fake)),
+        genuine_shift=float(np.mean(after.genuine - before.genuine)),
+        fake_shift=float(np.mean(after.fake - before.fake)),
     )

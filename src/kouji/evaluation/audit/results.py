@@ -71,7 +71,7 @@ class SweepRow(Record, frozen=True):
     effects: dict[Side, Effect]  # By the class that the condition was applied to.
     genuine_rejected: Estimate  # Under the condition, at the summary's threshold.
     fakes_accepted: Estimate
-    genuine_shift: float  # The median change in a clip's score.
+    genuine_shift: float  # The mean change in a clip's score.
     fake_shift: float
 
 
