@@ -57,12 +57,11 @@ def train_aligner(utterances: Sequence[Utterance]) -> Scorer:
     """Viterbi training: fit a scorer to the labels, relabel with it, and repeat."""
     features = torch.cat([utterance.features for utterance in utterances])
     labels = [utterance.chain.spread_evenly(utterance.active) for utterance in utterances]
-    fitters = [_fit_gaussians] * _GAUSSIAN_ROUNDS + [
-        _Network(features.shape[1]).fit
-    ] * _NETWORK_ROUNDS
-    for remaining, fit in zip(reversed(range(len(fitters))), track(fitters, "Learning to align")):
+    network, rounds = _Network(features.shape[1]), _GAUSSIAN_ROUNDS + _NETWORK_ROUNDS
+    for number in track(range(1, rounds + 1), "Learning to align"):
+        fit = _fit_gaussians if number <= _GAUSSIAN_ROUNDS else network.fit
         scorer = fit(features, torch.from_numpy(np.concatenate(labels)))
-        if remaining:
+        if number < rounds:
             labels = Parallel(-1, prefer="threads")(delayed(_label)(scorer, u) for u in utterances)
     return scorer
 

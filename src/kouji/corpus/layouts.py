@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from kouji.errors import CorpusError
@@ -100,8 +101,9 @@ def _read_ljspeech(folder: Path, lines: list[tuple[str, str]]) -> Iterator[Recor
     """Rows of id|text, id|text|normalised text, or id|speaker|text."""
     rows = [[cell.strip() for cell in line.rstrip("| ").split("|")] for _, line in lines]
     triples = [row for row in rows if len(row) == 3]
-    # A text differs from row to row as its normalised form does; a speaker's name repeats.
-    names_speakers = len({row[1] for row in triples}) < len({row[2] for row in triples})
+    # A text has much in common with its normalised form; a speaker's name has not.
+    alike = sum(SequenceMatcher(None, row[1], row[2]).quick_ratio() > 0.4 for row in triples)
+    names_speakers = alike < len(triples) / 2
     wavs = folder / "wavs" if (folder / "wavs").is_dir() else folder
     by_stem = {file.stem: file for file in sorted(wavs.iterdir()) if file.suffix != ".txt"}
     for (origin, _), row in zip(lines, rows, strict=True):

@@ -90,7 +90,7 @@ def _analyse(recordings: list[Recording], folder: Path) -> tuple[list[_Candidate
     )
     usable: dict[str, _Candidate] = {}
     left_out = []
-    for outcome, recording in zip(track(outcomes, "Analysing", len(recordings)), recordings):
+    for recording, outcome in zip(track(recordings, "Analysing"), outcomes, strict=True):
         try:
             if recording.fault:
                 raise CorpusError(recording.fault)

@@ -1,0 +1,55 @@
+import csv
+
+import pytest
+
+from kouji.errors import FileError
+from kouji.files import Record, atomic, read_record, read_text, write_record, write_table
+
+TEXT = "今天天气很好。\n我们去公园散步。\n"
+
+
+class Stored(Record, frozen=True):
+    format_version: int
+    name: str
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk", "gb18030"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
+    (tmp_path / "a.txt").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
+    assert read_text(tmp_path / "a.txt") == TEXT
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
+    (tmp_path / "a").write_text("old")
+    with pytest.raises(KeyboardInterrupt), atomic(tmp_path / "a") as scratch:
+        scratch.write_text("new")
+        raise KeyboardInterrupt
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old"}
+
+
+def test_a_folder_replaces_a_folder_whole(tmp_path):
+    for name in ("old", "new"):
+        with atomic(tmp_path / "folder") as scratch:
+            scratch.mkdir()
+            (scratch / name).touch()
+    assert [path.name for path in sorted(tmp_path.rglob("*"))] == ["folder", "new"]
+
+
+def test_an_unwritable_place_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(FileError, match=r"cannot write .*file"):
+        write_record(tmp_path / "file" / "a.json", Stored(1, "a"))
+
+
+def test_a_record_from_a_later_release_is_refused(tmp_path):
+    write_record(tmp_path / "a.json", Stored(2, "甲"))
+    assert read_record(tmp_path / "a.json", Stored, 2) == Stored(2, "甲")
+    with pytest.raises(FileError, match="upgrade"):
+        read_record(tmp_path / "a.json", Stored, 1)
+
+
+def test_table_cells_stay_text(tmp_path):
+    write_table(tmp_path / "a.tsv", ["text"], [["=1+1"], ['a\t"b"\nc']])
+    with (tmp_path / "a.tsv").open(encoding="utf-8-sig", newline="") as stream:
+        assert list(csv.reader(stream, delimiter="\t")) == [["text"], ["'=1+1"], ['a\t"b"\nc']]
