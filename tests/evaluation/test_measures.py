@@ -31,7 +31,7 @@ def test_dnsmos_equals_its_authors_code_and_falls_with_noise():
 
 def test_a_clip_is_nearest_to_its_own_speaker(spoken_corpus):
     real = RealSpeech(spoken_corpus[0])
-    low, high = real.draw(2)
+    low, high = real.draw(2, ["low", "high"])
     for clip, other in ((low, high), (high, low)):
         assert real.similarity(clip) > real.similarity(clip._replace(speakers=other.speakers)) + 0.1
     assert real.similarity(low._replace(speakers={"stranger": 1})) is None

@@ -1,11 +1,16 @@
-"""`kouji evaluate`."""
+"""`kouji evaluate` and `kouji reproduce`."""
 
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from kouji.errors import OptionError, TextError
 from kouji.files import read_text, write_record
+from kouji.synthesis import Synthesizer
+from kouji.text import Polyphones
+
+_WHISPER = "openai/whisper-small"
 
 
 def evaluate(
@@ -16,7 +21,7 @@ def evaluate(
     sentences: Path | None = None,
     clips: int = 40,
     seed: int = 0,
-    recogniser: str = "openai/whisper-small",
+    recogniser: str = _WHISPER,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
 ) -> None:
     """Measure intelligibility, speaker similarity and quality, beside real speech.
@@ -43,9 +48,7 @@ def evaluate(
     """
     from kouji.evaluation import quality
 
-    lines = (
-        [line for line in read_text(sentences).split("\n") if line.strip()] if sentences else None
-    )
+    lines = _lines(sentences) if sentences else []
     rows = []
     for row in quality.evaluate(real, model, voices, lines, clips, seed, recogniser):
         if not rows:
@@ -59,3 +62,92 @@ def evaluate(
         rows.append(row)
         if output:
             write_record(output, quality.Report(rows))
+
+
+def reproduce(
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    real: Path | None = None,
+    with_loss: Path | None = None,
+    without_loss: Path | None = None,
+    baseline: Path | None = None,
+    sentences: Path | None = None,
+    submission: bool = False,
+    speakers: int = 10,
+    lines: int = 500,
+    comparison_speakers: int = 100,
+    comparison_clips: int = 2000,
+    screened: int = 100,
+    polyphones: Polyphones = "context",
+    detector: str = "rawgat-st",
+    weights: Path | None = None,
+    recogniser: str = _WHISPER,
+) -> None:
+    """Run the paper's experiments, and set each result beside the paper's figure.
+
+    Parameters
+    ----------
+    output
+        The folder for the report. The same command resumes.
+    real
+        Genuine recordings with their texts, in any layout that `kouji prepare` reads.
+    with_loss
+        A VITS model folder trained with the wav2vec 2.0 loss, in place of the bundled one.
+    without_loss
+        The same model trained without that loss.
+    baseline
+        A FastSpeech 2 + HiFi-GAN model folder, to compare with --without-loss.
+    sentences
+        The challenge's lines, one a line, in place of the recordings' own texts.
+    submission
+        Measure nothing; write each sentence in each voice as audio files.
+    speakers
+        How many speakers say the challenge's lines.
+    lines
+        How many lines each of them says.
+    comparison_speakers
+        How many speakers the comparison with the baseline draws on.
+    comparison_clips
+        How many clips it has in all.
+    screened
+        How many clips of each row are transcribed for the character error.
+    polyphones
+        "paper" reads polyphones with g2pM, as the paper does.
+    detector
+        As for `kouji detect`.
+    weights
+        The detector's checkpoint, or a folder of them, in place of the download.
+    recogniser
+        A Whisper model on the Hugging Face hub, or a folder.
+    """
+    from kouji.detection import load_detector
+    from kouji.evaluation.paper import experiments
+    from kouji.evaluation.paper.published import System
+    from kouji.evaluation.paper.results import markdown
+    from kouji.evaluation.paper.submission import write_submission
+    from kouji.evaluation.recognition import Recogniser
+
+    given = tuple(_lines(sentences)) if sentences else ()
+    protocol = experiments.Protocol(
+        speakers, lines, comparison_speakers, comparison_clips, screened, given, polyphones
+    )
+    if submission:
+        print(
+            f"Wrote {write_submission(Synthesizer(with_loss), protocol, output)} files to {output}"
+        )
+        return
+    if real is None:
+        raise OptionError("give the genuine speech to measure against with --real")
+    if baseline and not without_loss:
+        raise OptionError("the paper compares the baseline with plain VITS: give --without-loss")
+    others: dict[System, Path | None] = {"without loss": without_loss, "baseline": baseline}
+    models = {system: Synthesizer(folder) for system, folder in others.items() if folder}
+    models["with loss"] = Synthesizer(with_loss)
+    judges = load_detector(detector, weights), Recogniser(recogniser)
+    print(markdown(experiments.reproduce(real, models, *judges, output, protocol)), end="")
+
+
+def _lines(path: Path) -> list[str]:
+    if not (lines := [line.strip() for line in read_text(path).split("\n") if line.strip()]):
+        raise TextError(f"{path} holds no sentences")
+    return lines

@@ -63,3 +63,10 @@ def eer_change(before: Scores, after: Scores) -> Estimate:
     """EER after less EER before. A class that has one length in both is paired by position."""
     change = equal_error(after).rate - equal_error(before).rate
     return _around(change, _resampled_eers(after) - _resampled_eers(before))
+
+
+def mean_interval(values: ArrayLike) -> Estimate:
+    """The mean with a percentile bootstrap interval. For paired data, pass the differences."""
+    measured, rng = np.asarray(values, float), np.random.default_rng(0)
+    resampled = [rng.choice(measured, len(measured)).mean() for _ in range(_RESAMPLES)]
+    return _around(float(measured.mean()), np.array(resampled))

@@ -10,11 +10,13 @@ import torch
 from kouji.audio import SAMPLE_RATE, Samples
 from kouji.errors import TextError
 from kouji.pretrained import loading
+from kouji.progress import track
 from kouji.text import read
 from kouji.training.hardware import best_device, has_fast_bfloat16
 
 WHISPER = "openai/whisper-small"
 MAX_SECONDS = 30  # Whisper's window
+_BATCH = 8  # clips
 _SIMPLIFY = opencc.OpenCC("t2s")
 
 
@@ -32,6 +34,12 @@ class Recogniser:
         self._network = torch.nn.Module.to(network, self._device)
 
     def transcribe(self, clips: Sequence[Samples]) -> list[str]:
+        if max(map(len, clips)) > MAX_SECONDS * SAMPLE_RATE:
+            raise TextError(f"a line takes over {MAX_SECONDS} s to say; split it")
+        firsts = track(range(0, len(clips), _BATCH), "Recognising")
+        return [text for at in firsts for text in self._transcribe_batch(clips[at : at + _BATCH])]
+
+    def _transcribe_batch(self, clips: Sequence[Samples]) -> list[str]:
         inputs = self._processor(list(clips), sampling_rate=SAMPLE_RATE, return_tensors="pt")
         # More than anyone says in the time, yet an end to the loops that Whisper falls into.
         limit = 16 + 14 * max(map(len, clips)) // SAMPLE_RATE

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from kouji.errors import AudioError, CorpusError, TextError
 from kouji.evaluation.identity import Embedding, SpeakerEncoder, unit
 from kouji.evaluation.recognition import MAX_SECONDS
 from kouji.files import PathLike
+from kouji.synthesis.model_folder import Voice
 from kouji.text import read
 
 _CENTROID_CLIPS = 20
@@ -40,9 +41,17 @@ class RealSpeech:
         self._embeddings = cache(self._embed_speaker)
         self._unusable: set[Recording] = set()
 
-    def draw(self, count: int, preferred: Collection[str] = ()) -> list[Sample]:
-        """Up to `count` clips, a speaker at a time, from the `preferred` ones if any are here."""
-        speakers = [name for name in self._recordings if name in preferred] or self._recordings
+    def speakers_of(self, voices: Iterable[Voice]) -> list[str]:
+        """The speakers here who are in the voices, most recorded first; or all, if none is."""
+        heard = {speaker for voice in voices for speaker in voice.speakers}
+        speakers = heard & self._recordings.keys() or self._recordings.keys()
+        return sorted(speakers, key=lambda name: (-len(self._recordings[name]), name))
+
+    def count(self, speakers: Iterable[str]) -> int:
+        return sum(len(self._recordings[speaker]) for speaker in speakers)
+
+    def draw(self, count: int, speakers: Iterable[str]) -> list[Sample]:
+        """Up to `count` clips, taking one from each speaker in turn."""
         turns = chain.from_iterable(zip_longest(*map(self._usable, speakers)))
         if not (drawn := list(islice(filter(None, turns), count))):
             raise CorpusError(f"no clip of {self._corpus} can be used")

@@ -1,0 +1,1 @@
+"""The experiments of the MSXF paper, on models that the user names."""

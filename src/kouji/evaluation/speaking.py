@@ -1,0 +1,50 @@
+"""Lines for a model to say, as clips that can be measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kouji.evaluation.reference import Sample
+from kouji.synthesis import Synthesizer
+from kouji.synthesis.passage import Passage
+from kouji.text import Polyphones
+
+
+class Line(NamedTuple):
+    text: str
+    speaker: str  # a voice of the model, or a speaker of the corpus
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How to say lines. A noise scale of None is the model's own."""
+
+    noise_scale: float | None = None
+    duration_noise: float | None = None
+    speed: float = 1.0
+    polyphones: Polyphones = "context"
+
+
+def say(
+    synthesizer: Synthesizer, line: Line, seed: int, manner: Manner, among: Sequence[str] = ()
+) -> Sample:
+    """Say a line in the voice of its speaker's name, or else the one that has most of them.
+
+    The choice is `among` the named voices, or among all; the first wins if none has the speaker.
+    """
+    voices = [v for v in synthesizer.description.voices if v.name in (among or synthesizer.voices)]
+    voice = max(voices, key=lambda v: (v.name == line.speaker, v.speakers.get(line.speaker, 0)))
+    speech = synthesizer.speak(
+        Passage(line.text, ssml=False, polyphones=manner.polyphones),
+        voice.name,
+        manner.speed,
+        seed,
+        noise_scale=manner.noise_scale,
+        duration_noise=manner.duration_noise,
+    )
+    return Sample(line.text, speech.samples, voice.speakers)
+
+
+def line_of(recording: Sample) -> Line:
+    (speaker,) = recording.speakers
+    return Line(recording.text, speaker)
