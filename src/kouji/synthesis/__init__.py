@@ -1,6 +1,8 @@
 """Run a model folder in ONNX Runtime: streaming, timings and subtitles."""
 
-from kouji.synthesis.speech import Speech, Timing
+from kouji.synthesis.passage import Passage
+from kouji.synthesis.speech import Speech
 from kouji.synthesis.synthesizer import Synthesizer
+from kouji.synthesis.timings import Timing
 
-__all__ = ["Speech", "Synthesizer", "Timing"]
+__all__ = ["Passage", "Speech", "Synthesizer", "Timing"]

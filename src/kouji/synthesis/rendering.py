@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kouji.audio import SAMPLE_RATE, Samples, set_level
+from kouji.audio.limiter import amplify
 from kouji.audio.spectrum import FRAME_RATE, HOP
 from kouji.synthesis.graphs import Floats, Graphs, Integers
 from kouji.synthesis.utterances import Script, Utterance, write_script
@@ -27,6 +28,7 @@ class Delivery:
     noise_scale: float
     duration_noise: float
     pitch_ratio: float = 1.0
+    volume: float = 0.0  # dB
 
 
 class Rendering(NamedTuple):
@@ -41,10 +43,11 @@ def render(
     delivery: Delivery,
     random: np.random.Generator,
 ) -> Rendering:
-    """Speak an utterance at the training data's level, after the silence that precedes it."""
+    """Speak an utterance, with the silence that precedes it. 0 dB is the training data's level."""
     script = write_script(utterance)
     tokens = np.array([script.tokens], np.int64)
-    duration_noise = random.standard_normal((*tokens.shape[:2], 2), np.float32)
+    noise_shape = *tokens.shape[:2], graphs.duration_noise_width
+    duration_noise = random.standard_normal(noise_shape, np.float32)
     states, drawn = graphs.encode(tokens, delivery.voice, duration_noise * delivery.duration_noise)
     durations = _pace(drawn[0], script, delivery.speed)
     noise = random.standard_normal((1, durations.sum(), noise_width), np.float32)
@@ -52,14 +55,21 @@ def render(
         states, durations[None], delivery.voice, noise, delivery.noise_scale, delivery.pitch_ratio
     )
     samples = set_level(decoded[0])
+    if delivery.volume:
+        samples = amplify(samples, delivery.volume)
     samples[: len(_FADE)] *= _FADE
     samples[-len(_FADE) :] *= _FADE[::-1]
 
-    gap_frames = round(utterance.gap_seconds / delivery.speed * FRAME_RATE)
-    silent_frames = max(0, gap_frames - _LEAD_FRAMES - _TAIL_FRAMES)
+    gap_frames = round(
+        (utterance.break_seconds or utterance.gap_seconds / delivery.speed) * FRAME_RATE
+    )
+    # A break at either end of the text has no neighbour to share it with, so it is all added.
+    rendered_frames = 0 if utterance.follows is None else _LEAD_FRAMES + _TAIL_FRAMES
+    silent_frames = max(0, gap_frames - rendered_frames)
     token_starts = (silent_frames + durations.cumsum() - durations) * HOP / SAMPLE_RATE
-    samples = np.concatenate([np.zeros(silent_frames * HOP, np.float32), samples])
-    return Rendering(samples, token_starts[script.spans])
+    before = np.zeros(silent_frames * HOP, np.float32)
+    after = np.zeros(round(utterance.closing_seconds * SAMPLE_RATE), np.float32)
+    return Rendering(np.concatenate([before, samples, after]), token_starts[script.spans])
 
 
 def _pace(drawn: Integers, script: Script, speed: float) -> Integers:

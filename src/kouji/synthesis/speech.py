@@ -1,23 +1,18 @@
 """Spoken audio, with the time at which each character is said."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from kouji.audio import SAMPLE_RATE, Samples
 from kouji.audio.writing import write_audio
 from kouji.files import PathLike
-
-
-class Timing(NamedTuple):
-    character: str  # as spoken: "二" for a 2
-    pinyin: str
-    start: int  # span in the caller's text, in characters
-    end: int
-    start_seconds: float  # from the start of the audio
-    end_seconds: float
+from kouji.synthesis.passage import Passage
+from kouji.synthesis.subtitles import Subtitler
+from kouji.synthesis.timings import Timing
+from kouji.text import Skipped
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +20,8 @@ class Speech:
     samples: Samples
     timings: list[Timing]
     sample_rate: int = SAMPLE_RATE
+    skipped: list[Skipped] = field(default_factory=list)  # what could not be spoken
+    passage: Passage = field(default=Passage(""), repr=False)  # all the text, also in a chunk
 
     @property
     def seconds(self) -> float:
@@ -34,9 +31,18 @@ class Speech:
     def join(cls, chunks: Iterable[Self]) -> Self:
         """The chunks of one stream as a whole."""
         parts = list(chunks)
-        timings = [timing for part in parts for timing in part.timings]
-        return cls(np.concatenate([part.samples for part in parts]), timings)
+        return cls(
+            np.concatenate([part.samples for part in parts]),
+            [timing for part in parts for timing in part.timings],
+            skipped=[skipped for part in parts for skipped in part.skipped],
+            passage=parts[0].passage,
+        )
 
-    def save(self, path: PathLike) -> None:
-        """Write an audio file, labelled as synthetic."""
-        write_audio(path, [self.samples])
+    def save(self, path: PathLike, sample_rate: int = SAMPLE_RATE) -> None:
+        """Write an audio file in the format of its extension, labelled as synthetic."""
+        write_audio(path, [self.samples], sample_rate)
+
+    def subtitles(self, format_name: str = "srt") -> str:
+        """The content of an "srt" or "vtt" file for the speech of a whole text."""
+        subtitler = Subtitler(self.passage, format_name)
+        return subtitler.add(self.timings) + subtitler.finish()

@@ -1,10 +1,9 @@
 """Syllables to utterances: the stretches, about one breath long, that a model speaks at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
-from kouji.text import PAUSE_SECONDS, Boundary, Syllable
+from kouji.text import PAUSE_SECONDS, Boundary, Skipped, Syllable
 from kouji.text.phones import END, PAUSE, START, Token, silence, syllable_tokens
 
 # About six seconds: within what corpora hold, and short enough that speech starts at once.
@@ -13,9 +12,23 @@ _BREATH_SECONDS = 0.12  # where a long run has to be cut without punctuation
 
 
 @dataclass(frozen=True)
+class Style:
+    """How markup changes the caller's own settings for a stretch of the text."""
+
+    voice: str | None = None
+    speed: float = 1.0  # a factor
+    pitch: float = 0.0  # semitones
+    volume: float = 0.0  # dB
+
+
+@dataclass
 class Utterance:
     syllables: list[Syllable]
     follows: Boundary | None  # what ended the utterance before, if there was one
+    style: Style = Style()
+    break_seconds: float | None = None  # silence before it, in place of the usual gap
+    closing_seconds: float = 0.0  # silence after it, where the text ends with a break
+    skipped: Sequence[Skipped] = ()
 
     @property
     def gap_seconds(self) -> float:
@@ -32,16 +45,29 @@ class Script:
     pauses: dict[int, float]  # seconds, for each token that is a pause inside the utterance
 
 
-def split_utterances(syllables: Iterable[Syllable]) -> Iterator[Utterance]:
+def split_utterances(
+    syllables: Iterable[Syllable], follows: Boundary | None = None
+) -> Iterator[Utterance]:
     """Cut after each sentence, and within a long one at its last pause or else between words."""
     source = iter(syllables)
     waiting: list[Syllable] = []
-    follows = None
-    # Looking past the limit shows whether a cut there would strand a few syllables.
-    while waiting := waiting + list(islice(source, 2 * MAX_SYLLABLES - len(waiting))):
+    while _top_up(waiting, source):
         cut = _first_cut([syllable.boundary for syllable in waiting])
         yield Utterance(waiting[:cut], follows)
         follows, waiting = waiting[cut - 1].boundary, waiting[cut:]
+
+
+def _top_up(waiting: list[Syllable], source: Iterator[Syllable]) -> bool:
+    """Read to the end of the sentence or well past the limit, and say whether any is left.
+
+    Looking past the limit shows whether a cut there would strand a few syllables.
+    """
+    if not waiting or waiting[-1].boundary < Boundary.SENTENCE:
+        for syllable in source:
+            waiting.append(syllable)
+            if syllable.boundary >= Boundary.SENTENCE or len(waiting) == 2 * MAX_SYLLABLES:
+                break
+    return bool(waiting)
 
 
 def _first_cut(boundaries: list[Boundary]) -> int:

@@ -1,0 +1,109 @@
+"""Timings to SRT and WebVTT, showing the text as the caller wrote it."""
+
+import html
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kouji.errors import OptionError
+from kouji.synthesis.passage import Passage
+from kouji.synthesis.timings import Timing
+
+# Phrases share a cue up to this many characters. One phrase is never split.
+CUE_CHARACTERS = 18
+_CUE_SILENCE = 0.4  # seconds; a longer pause always ends a cue
+
+_ENDS_SENTENCE = re.compile(r"[。！？!?…\n]|\.\s")
+_OPENING_MARKS = "“‘「『《〈（([【"
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]+")
+# SRT has no escapes, and players take these for tags. Their full-width forms look the same.
+_SRT_SAFE = str.maketrans("<>{}\\", "＜＞｛｝＼")
+
+
+class _Syntax(NamedTuple):
+    header: str
+    decimal_mark: str
+    escape: Callable[[str], str]
+
+
+SUBTITLE_FORMATS = {
+    "srt": _Syntax("", ",", lambda text: text.translate(_SRT_SAFE)),
+    "vtt": _Syntax("WEBVTT\n\n", ".", lambda text: html.escape(text, quote=False)),
+}
+
+
+@dataclass
+class _Cue:
+    text: str
+    start_seconds: float
+    end_seconds: float
+
+
+class Subtitler:
+    """Makes one file: call `add` for each chunk, then `finish`, and join what they return."""
+
+    def __init__(self, passage: Passage, format_name: str) -> None:
+        if format_name not in SUBTITLE_FORMATS:
+            raise OptionError(f"subtitles are {' or '.join(SUBTITLE_FORMATS)}, not {format_name!r}")
+        self._passage, self._syntax = passage, SUBTITLE_FORMATS[format_name]
+        self._ready = [self._syntax.header]
+        self._count = 0
+        self._shown = 0  # characters of the passage
+        self._phrase: _Cue | None = None  # the speech since the last pause
+        self._cue: _Cue | None = None  # the phrases before it that are not yet written
+
+    def add(self, timings: Iterable[Timing]) -> str:
+        for timing in timings:
+            if self._phrase is None or timing.start >= self._shown:  # not the rest of a number
+                self._phrase = self._advance_to(timing)
+            self._phrase.end_seconds = timing.end_seconds
+        return self._take()
+
+    def finish(self) -> str:
+        if self._phrase:
+            self._phrase.text += self._passage.unspoken(self._shown, len(self._passage.text))
+            self._close(self._phrase)
+            self._write_cue()
+        return self._take()
+
+    def _advance_to(self, timing: Timing) -> _Cue:
+        between = self._passage.unspoken(self._shown, timing.start)
+        phrase = self._phrase
+        if phrase and timing.start_seconds > phrase.end_seconds:
+            closing = between.rstrip(_OPENING_MARKS)
+            phrase.text += closing
+            self._close(phrase)
+            if _ENDS_SENTENCE.search(closing):
+                self._write_cue()
+            phrase, between = None, between[len(closing) :]
+        phrase = phrase or _Cue("", timing.start_seconds, timing.end_seconds)
+        phrase.text += between + self._passage.written(timing.start, timing.end)
+        self._shown = timing.end
+        return phrase
+
+    def _close(self, phrase: _Cue) -> None:
+        cue = self._cue
+        long_silence = cue and phrase.start_seconds - cue.end_seconds > _CUE_SILENCE
+        if cue and not long_silence and len((cue.text + phrase.text).strip()) <= CUE_CHARACTERS:
+            cue.text += phrase.text
+            cue.end_seconds = phrase.end_seconds
+        else:
+            self._write_cue()
+            self._cue = phrase
+
+    def _write_cue(self) -> None:
+        cue, self._cue = self._cue, None
+        if cue and (text := self._syntax.escape(_BLANKS.sub(" ", cue.text).strip())):
+            self._count += 1
+            times = f"{self._clock(cue.start_seconds)} --> {self._clock(cue.end_seconds)}"
+            self._ready.append(f"{self._count}\n{times}\n{text}\n\n")
+
+    def _clock(self, seconds: float) -> str:
+        whole, milliseconds = divmod(round(seconds * 1000), 1000)
+        clock = f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
+        return f"{clock}{self._syntax.decimal_mark}{milliseconds:03}"
+
+    def _take(self) -> str:
+        ready, self._ready = self._ready, []
+        return "".join(ready)
