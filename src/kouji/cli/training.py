@@ -70,6 +70,7 @@ def train(
     from kouji.training import loop
     from kouji.training.fine_tuning import Source
     from kouji.training.settings import load_settings, parse_change
+    from kouji.training.team import is_leader
 
     changed = dict(map(parse_change, changes))
     if wav2vec_model:
@@ -81,6 +82,8 @@ def train(
     outcome = loop.train(
         data, output, settings.without("wav2vec") if no_wav2vec else settings, minutes, source
     )
+    if not is_leader():
+        return
     if outcome.finished:
         print(f"Finished at step {outcome.step}. Next: kouji export {output} -o MODEL")
     else:

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from kouji.files import Record
 from kouji.models.convnext import DepthwiseConv
-from kouji.models.interface import Mask, masked, masked_mean
+from kouji.models.interface import Mask, Mean, masked, masked_mean
 from kouji.models.precision import full_precision
 from kouji.models.spline import BINS, Spline
 
@@ -109,7 +109,7 @@ class StochasticDurations(nn.Module):
         self.duration_encoder = _Encoder(config, inputs=1)
         self.posterior_flow = DurationFlow(config)
 
-    def loss(self, states: Tensor, durations: Tensor, mask: Tensor, voice: Tensor) -> Tensor:
+    def loss(self, states: Tensor, durations: Tensor, mask: Tensor, voice: Tensor) -> Mean:
         """The variational bound on the durations' negative log likelihood, in nats a token."""
         with full_precision(states):
             # Detached, as published: durations must not reshape what the other parts rely on.

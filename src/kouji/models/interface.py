@@ -1,7 +1,7 @@
 """What the training loop and the exporter know of a speech model, whatever its preset."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from torch import Tensor, nn
 
@@ -20,12 +20,38 @@ class Batch(NamedTuple):
     speakers: Tensor  # [batch]
 
 
+# A model whose vocoder is separate can train it alone, or the rest without it.
+Part = Literal["whole", "acoustic", "vocoder"]
+
+
+class Focus(NamedTuple):
+    """What a training pass is for."""
+
+    part: Part = "whole"
+    guided: bool = False  # Use the batch's durations, even if the model can search for its own.
+
+
+EVERYTHING = Focus()
+
+
+class Mean(NamedTuple):
+    """A loss, with the count that it is averaged over, so that batches can be pooled exactly."""
+
+    value: Tensor
+    size: Tensor | int
+
+
 class Reconstruction(NamedTuple):
     """A training pass: the model's own losses, and a segment of each clip as it would say it."""
 
-    losses: dict[str, Tensor]
-    generated: Tensor  # [batch, samples]
-    recorded: Tensor  # [batch, samples]
+    means: dict[str, Mean]
+    generated: Tensor | None  # [batch, samples]; None if the pass makes no audio
+    recorded: Tensor | None
+    recorded_mel: Tensor | None = None  # [batch, frames, 80], if not that of `recorded` alone
+
+    @property
+    def losses(self) -> dict[str, Tensor]:
+        return {name: mean.value for name, mean in self.means.items()}
 
 
 class Encoding(NamedTuple):
@@ -41,13 +67,17 @@ class SpeechModel(nn.Module, ABC):
 
     speakers: nn.Embedding
     noise_width: int  # standard normal values that `decode` takes for each frame
+    duration_noise_width = 2  # and that `encode` takes for each token
 
     @abstractmethod
-    def forward(self, batch: Batch) -> Reconstruction: ...
+    def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction: ...
 
     @abstractmethod
     def encode(self, tokens: Tensor, voice: Tensor, duration_noise: Tensor) -> Encoding:
-        """Read tokens [1, tokens, 3] in a voice [1, 1, width], with scaled noise [1, tokens, 2]."""
+        """Read tokens [1, tokens, 3] in a voice [1, 1, width].
+
+        The noise is [1, tokens, duration_noise_width], and already scaled.
+        """
 
     @abstractmethod
     def decode(
@@ -66,6 +96,7 @@ def masked(sequence: Tensor, mask: Mask) -> Tensor:
     return sequence if mask is None else sequence * mask.to(sequence.dtype)
 
 
-def masked_mean(values: Tensor, weights: Tensor) -> Tensor:
+def masked_mean(values: Tensor, weights: Tensor) -> Mean:
     """The mean over time and batch of the sum over channels, with weights [batch, time, 1]."""
-    return (values * weights).sum() / weights.sum()
+    size = weights.sum()
+    return Mean((values * weights).sum() / size, size)

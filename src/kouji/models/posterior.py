@@ -6,7 +6,14 @@ from kouji.files import Record
 from kouji.models.convnext import ConvNeXtConfig, start_near_zero
 from kouji.models.gaussian import Gaussian
 from kouji.models.interface import Mask
-from kouji.models.spectrogram import MEL_BANDS, log_mel_spectrogram
+from kouji.models.spectrogram import (
+    FFT_SIZE,
+    MEL_BANDS,
+    log_mel_spectrogram,
+    magnitude_spectrogram,
+    standardise_mel,
+)
+from kouji.models.wavenet import WaveNetConfig
 
 
 class MelPosteriorConfig(Record, frozen=True, tag="mel", tag_field="kind"):
@@ -26,5 +33,23 @@ class MelPosterior(nn.Module):
 
     def forward(self, samples: Tensor, mask: Mask, voice: Tensor) -> Gaussian:
         """Samples [batch, frames * HOP] to a distribution for each frame."""
-        standardised = (log_mel_spectrogram(samples) + 6) / 2
+        standardised = standardise_mel(log_mel_spectrogram(samples))
         return Gaussian.from_channels(self.network(standardised, mask, voice))
+
+
+class LinearPosteriorConfig(Record, frozen=True, tag="linear", tag_field="kind"):
+    network: WaveNetConfig
+
+    def build(self, latent_width: int, voice_width: int) -> "LinearPosterior":
+        return LinearPosterior(self, latent_width, voice_width)
+
+
+class LinearPosterior(nn.Module):
+    """As published, it reads plain magnitudes: no mel scale and no logarithm."""
+
+    def __init__(self, config: LinearPosteriorConfig, latent_width: int, voice_width: int) -> None:
+        super().__init__()
+        self.network = config.network.build(FFT_SIZE // 2 + 1, 2 * latent_width, voice_width)
+
+    def forward(self, samples: Tensor, mask: Mask, voice: Tensor) -> Gaussian:
+        return Gaussian.from_channels(self.network(magnitude_spectrogram(samples), mask, voice))

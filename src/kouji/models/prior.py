@@ -1,5 +1,6 @@
-"""The frame prior: what latent, and what pitch, the text leads one to expect at each frame."""
+"""Priors: what latent the text leads one to expect at each frame. `swift`'s also has pitch."""
 
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import torch
@@ -9,19 +10,53 @@ from kouji.files import Record
 from kouji.models.convnext import ConvNeXtConfig, start_near_zero
 from kouji.models.frames import POSITION_WIDTH, position_in_token, take, token_of_frame
 from kouji.models.gaussian import Gaussian
-from kouji.models.interface import Batch, Mask, masked_mean
+from kouji.models.interface import Batch, Encoding, Mask, Mean, masked_mean
+from kouji.models.pitch import pitch_in_hertz, standardise_pitch
 
-_LOG_PITCH_CENTRE, _LOG_PITCH_SPREAD = 5.0, 0.3  # about 150 Hz, and five semitones
 _LOWEST_PITCH, _HIGHEST_PITCH = 40.0, 1400.0  # Hz
-
-
-def standardise_pitch(hertz: Tensor) -> Tensor:
-    return (hertz.log() - _LOG_PITCH_CENTRE) / _LOG_PITCH_SPREAD
 
 
 class Expectation(NamedTuple):
     latent: Gaussian
-    pitch: Tensor  # [batch, frames, 1], Hz
+    pitch: Tensor | None  # [batch, frames, 1], Hz
+
+
+class AlignedPrior(NamedTuple):
+    latent: Gaussian  # for each frame of the recordings
+    durations: Tensor  # [batch, states]
+    means: dict[str, Mean]  # the prior's own losses
+
+
+class Prior(nn.Module, ABC):
+    """It decides what the text encoder reads: by default the tokens, with one state for each."""
+
+    states_per_token = 1  # at most
+
+    def script(self, tokens: Tensor) -> Tensor:
+        return tokens
+
+    def script_mask(self, token_mask: Tensor) -> Tensor:
+        return token_mask
+
+    def script_noise(self, noise: Tensor) -> Tensor:
+        """[1, tokens, 2 * states_per_token] to [1, states, 2]."""
+        return noise
+
+    def encoding(self, states: Tensor, durations: Tensor) -> Encoding:
+        """From the script's states and durations to the tokens', as `predict` takes them."""
+        return Encoding(states, durations)
+
+    @abstractmethod
+    def forward(
+        self, states: Tensor, flowed: Tensor, batch: Batch, voice: Tensor, guided: bool
+    ) -> AlignedPrior:
+        """Match the script's states to the recordings' latents [batch, frames, width]."""
+
+    @abstractmethod
+    def predict(
+        self, states: Tensor, durations: Tensor, length: int, voice: Tensor, pitch_ratio: Tensor
+    ) -> Expectation:
+        """The prior for the `length` frames that the durations add up to."""
 
 
 class FramePriorConfig(Record, frozen=True, tag="frame", tag_field="kind"):
@@ -31,8 +66,11 @@ class FramePriorConfig(Record, frozen=True, tag="frame", tag_field="kind"):
     def build(self, text_width: int, latent_width: int, voice_width: int) -> "FramePrior":
         return FramePrior(self, text_width, latent_width, voice_width)
 
+    def fewest_frames(self, tokens: int) -> int:
+        return tokens
 
-class FramePrior(nn.Module):
+
+class FramePrior(Prior):
     def __init__(
         self, config: FramePriorConfig, text_width: int, latent_width: int, voice_width: int
     ) -> None:
@@ -43,8 +81,8 @@ class FramePrior(nn.Module):
         start_near_zero(self.network.output)
 
     def forward(
-        self, states: Tensor, batch: Batch, voice: Tensor
-    ) -> tuple[Gaussian, dict[str, Tensor]]:
+        self, states: Tensor, flowed: Tensor, batch: Batch, voice: Tensor, guided: bool
+    ) -> AlignedPrior:
         """The prior given the recordings' own durations and pitch, and the pitch losses."""
         mask = batch.frame_mask
         frames = _spread(states, batch.durations, mask.shape[1])
@@ -57,14 +95,14 @@ class FramePrior(nn.Module):
             "pitch": masked_mean(error.abs(), weights),
             "pitch_slope": masked_mean(slope_error.abs(), weights[:, 3:].minimum(weights[:, :-3])),
         }
-        return self._latent(frames, batch.pitch, mask, voice), losses
+        return AlignedPrior(self._latent(frames, batch.pitch, mask, voice), batch.durations, losses)
 
     def predict(
         self, states: Tensor, durations: Tensor, length: int, voice: Tensor, pitch_ratio: Tensor
     ) -> Expectation:
         frames = _spread(states, durations, length)
-        log_pitch = self.pitch(frames, None, voice) * _LOG_PITCH_SPREAD + _LOG_PITCH_CENTRE
-        pitch = (log_pitch.exp() * pitch_ratio).clamp(_LOWEST_PITCH, _HIGHEST_PITCH)
+        pitch = pitch_in_hertz(self.pitch(frames, None, voice)) * pitch_ratio
+        pitch = pitch.clamp(_LOWEST_PITCH, _HIGHEST_PITCH)
         return Expectation(self._latent(frames, pitch, None, voice), pitch)
 
     def _latent(self, frames: Tensor, pitch: Tensor, mask: Mask, voice: Tensor) -> Gaussian:

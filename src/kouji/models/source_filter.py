@@ -11,9 +11,9 @@ from kouji.audio import SAMPLE_RATE
 from kouji.audio.spectrum import HOP
 from kouji.files import Record
 from kouji.models.convnext import ConvNeXtConfig, start_near_zero
-from kouji.models.interface import Mask, masked_mean
+from kouji.models.interface import Mask, Mean, masked_mean
+from kouji.models.pitch import standardise_pitch
 from kouji.models.precision import full_precision
-from kouji.models.prior import standardise_pitch
 from kouji.models.short_time import FREQUENCIES, OVERHANG, STEP, WINDOW, ShortTimeFourier
 
 _WARP_HZ = 1500  # Bands are evenly spaced well below this, and logarithmically well above.
@@ -66,7 +66,7 @@ class SourceFilterDecoder(nn.Module):
 
     def reconstruct(
         self, latent: Tensor, pitch: Tensor, voiced: Tensor, mask: Tensor, voice: Tensor
-    ) -> tuple[Tensor, dict[str, Tensor]]:
+    ) -> tuple[Tensor, dict[str, Mean]]:
         """As `forward`, for training: with fresh noise, and with the decoder's own loss."""
         filters = self._filters(latent, pitch, mask, voice)
         # Spectral losses prefer steady pulses to noise everywhere, which makes fricatives buzz

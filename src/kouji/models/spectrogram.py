@@ -30,8 +30,17 @@ def magnitude_spectrogram(samples: Tensor) -> Tensor:
 
 def log_mel_spectrogram(samples: Tensor) -> Tensor:
     """[batch, samples] to [batch, frames, 80], in nepers."""
-    with full_precision(samples):
-        return (magnitude_spectrogram(samples) @ _filters(samples.device)).clamp(min=1e-5).log()
+    return log_mel(magnitude_spectrogram(samples))
+
+
+def log_mel(magnitudes: Tensor) -> Tensor:
+    with full_precision(magnitudes):
+        return (magnitudes @ _filters(magnitudes.device)).clamp(min=1e-5).log()
+
+
+def standardise_mel(nepers: Tensor) -> Tensor:
+    """To a mean near zero and a deviation near one, for speech at the prepared level."""
+    return (nepers + 6) / 2
 
 
 @cache

@@ -10,11 +10,23 @@ from kouji.models.durations import DurationConfig, StochasticDurations
 from kouji.models.flow import Flow, FlowConfig
 from kouji.models.frames import Segments
 from kouji.models.gaussian import divergence
-from kouji.models.interface import Batch, Encoding, Reconstruction, SpeechModel, masked_mean
-from kouji.models.posterior import MelPosteriorConfig
+from kouji.models.hifigan import HifiGanConfig
+from kouji.models.interface import (
+    EVERYTHING,
+    Batch,
+    Encoding,
+    Focus,
+    Reconstruction,
+    SpeechModel,
+    masked_mean,
+)
+from kouji.models.posterior import LinearPosteriorConfig, MelPosteriorConfig
 from kouji.models.prior import FramePriorConfig
 from kouji.models.source_filter import SourceFilterConfig
+from kouji.models.spectrogram import log_mel_spectrogram
 from kouji.models.text_encoder import TextEncoder
+from kouji.models.token_prior import TokenPriorConfig
+from kouji.models.transformer import TransformerConfig
 
 
 class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
@@ -23,12 +35,24 @@ class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
     latent_width: int
     voice_width: int
     segment_frames: int  # of each clip, decoded in training
-    text_encoder: ConvNeXtConfig
+    text_encoder: ConvNeXtConfig | TransformerConfig
     durations: DurationConfig
-    prior: FramePriorConfig
-    posterior: MelPosteriorConfig
+    prior: FramePriorConfig | TokenPriorConfig
+    posterior: MelPosteriorConfig | LinearPosteriorConfig
     flow: FlowConfig
-    decoder: SourceFilterConfig
+    decoder: SourceFilterConfig | HifiGanConfig
+    voice_deviation: float = 0.3  # of the speakers' embeddings at the start
+    whole_clip_mel: bool = False  # whether a segment's target mel is cut from its clip's
+
+    def __post_init__(self) -> None:
+        if isinstance(self.decoder, SourceFilterConfig) and isinstance(
+            self.prior, TokenPriorConfig
+        ):
+            raise ValueError("a source-filter decoder needs the pitch of a frame prior")
+
+    def fewest_frames(self, tokens: int) -> int:
+        """That a clip of so many tokens must have to be learnt from."""
+        return self.prior.fewest_frames(tokens)
 
     def build(self, speaker_count: int) -> "Vits":
         return Vits(self, speaker_count)
@@ -40,7 +64,7 @@ class Vits(SpeechModel):
         self.config = config
         text, latent, voice = config.text_encoder.width, config.latent_width, config.voice_width
         self.speakers = nn.Embedding(speaker_count, voice)
-        self.speakers.weight.data *= 0.3
+        self.speakers.weight.data *= config.voice_deviation
         self.text_encoder = TextEncoder(config.text_encoder)
         self.durations = StochasticDurations(config.durations, text, voice)
         self.prior = config.prior.build(text, latent, voice)
@@ -48,17 +72,19 @@ class Vits(SpeechModel):
         self.flow = Flow(config.flow, latent, voice)
         self.decoder = config.decoder.build(latent, voice)
         self.noise_width = latent + self.decoder.noise_width
+        self.duration_noise_width = 2 * self.prior.states_per_token
 
-    def forward(self, batch: Batch) -> Reconstruction:
+    def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction:
         voice, mask = self.speakers(batch.speakers).unsqueeze(1), batch.frame_mask
         posterior = self.posterior(batch.samples, mask, voice)
         latent = posterior.sample(torch.randn_like(posterior.mean))
         flowed = self.flow(latent, mask, voice)
 
-        states = self.text_encoder(batch.tokens, batch.token_mask)
-        prior, losses = self.prior(states, batch, voice)
+        state_mask = self.prior.script_mask(batch.token_mask)
+        states = self.text_encoder(self.prior.script(batch.tokens), state_mask)
+        prior, durations, losses = self.prior(states, flowed, batch, voice, focus.guided)
         losses["kl"] = masked_mean(divergence(posterior, prior, flowed), mask)
-        losses["duration"] = self.durations.loss(states, batch.durations, batch.token_mask, voice)
+        losses["duration"] = self.durations.loss(states, durations, state_mask, voice)
 
         segments = Segments.draw(mask, self.config.segment_frames)
         recorded, inside = segments.of(batch.samples.unflatten(1, (-1, HOP))), segments.of(mask)
@@ -68,13 +94,17 @@ class Vits(SpeechModel):
         losses |= decoder_losses
         generated = generated.view_as(recorded) * inside
         judged = slice(self.decoder.edge_frames, recorded.shape[1] - self.decoder.edge_frames)
+        mel = None
+        if self.config.whole_clip_mel:
+            mel = segments.of(log_mel_spectrogram(batch.samples))[:, judged]
         return Reconstruction(
-            losses, generated[:, judged].flatten(1), recorded[:, judged].flatten(1)
+            losses, generated[:, judged].flatten(1), recorded[:, judged].flatten(1), mel
         )
 
     def encode(self, tokens: Tensor, voice: Tensor, duration_noise: Tensor) -> Encoding:
-        states = self.text_encoder(tokens, None)
-        return Encoding(states, self.durations.sample(states, voice, duration_noise))
+        states = self.text_encoder(self.prior.script(tokens), None)
+        noise = self.prior.script_noise(duration_noise)
+        return self.prior.encoding(states, self.durations.sample(states, voice, noise))
 
     def decode(
         self,
@@ -85,8 +115,8 @@ class Vits(SpeechModel):
         noise_scale: Tensor,
         pitch_ratio: Tensor,
     ) -> Tensor:
-        widths = [self.config.latent_width, self.decoder.noise_width]
-        latent_noise, source_noise = noise.split(widths, dim=-1)
+        width = self.config.latent_width
+        latent_noise, source_noise = noise[..., :width], noise[..., width:]
         expected = self.prior.predict(states, durations, noise.shape[1], voice, pitch_ratio)
         latent = self.flow.inverse(expected.latent.sample(latent_noise * noise_scale), None, voice)
         return self.decoder(latent, expected.pitch, source_noise, None, voice)

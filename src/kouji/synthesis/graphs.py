@@ -36,6 +36,8 @@ class Graphs:
         # A graph lacks the inputs that its model has no use for.
         self._encoder_inputs = {argument.name for argument in self._encoder.get_inputs()}
         self._decoder_inputs = {argument.name for argument in self._decoder.get_inputs()}
+        widths = {argument.name: argument.shape[-1] for argument in self._encoder.get_inputs()}
+        self.duration_noise_width: int = widths.get("duration_noise", 0)
 
     def encode(
         self, tokens: Integers, voice: Floats, duration_noise: Floats

@@ -1,10 +1,13 @@
 """Prepared clips to padded batches, in an order that the seed and the step decide."""
 
+import sys
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, islice
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from kouji.audio.spectrum import HOP
@@ -17,10 +20,16 @@ _TOKEN_MULTIPLE, _FRAME_MULTIPLE = 8, 16
 _PADDING_PITCH = 150.0  # Hz; any value that has a logarithm
 
 
+def too_hurried(data: PreparedData, settings: Settings) -> list[int]:
+    """The clips with fewer frames than the model needs to align their tokens."""
+    fewest = settings.model.fewest_frames
+    return [index for index, clip in enumerate(data.clips) if clip.frames < fewest(clip.tokens)]
+
+
 def plan_epoch(data: PreparedData, split: Split, settings: Settings, epoch: int) -> list[list[int]]:
-    """Every clip of the split once, in shuffled batches of clips of like length."""
+    """Every usable clip of the split once, in shuffled batches of clips of like length."""
     random = np.random.default_rng([settings.seed, epoch])
-    clips = np.array(data.split(split), dtype=int)
+    clips = np.setdiff1d(np.array(data.split(split), dtype=int), too_hurried(data, settings))
     lengths = np.array([data.clips[clip].frames for clip in clips])
     batches: list[list[int]] = []
     for place in np.argsort(lengths * random.uniform(0.96, 1.04, len(clips))):
@@ -31,10 +40,27 @@ def plan_epoch(data: PreparedData, split: Split, settings: Settings, epoch: int)
     return [batches[place] for place in random.permutation(len(batches))]
 
 
-def training_order(data: PreparedData, settings: Settings) -> Iterator[list[int]]:
-    """The clips of step 0, of step 1, and so on without end."""
+class Planned(NamedTuple):
+    clips: list[int]
+    epoch: int
+
+
+def training_order(data: PreparedData, settings: Settings) -> Iterator[Planned]:
+    """The batch of each step. A phase with a batch size of its own has epochs of its own."""
+    shared = _endless_epochs(data, settings)
+    for phase in settings.phases.values():
+        if phase.batch_clips:
+            own = replace(settings, batch_clips=phase.batch_clips, batch_frames=sys.maxsize)
+            batches = _endless_epochs(data, own)
+        else:
+            batches = shared
+        yield from islice(batches, phase.steps)
+
+
+def _endless_epochs(data: PreparedData, settings: Settings) -> Iterator[Planned]:
     for epoch in count():
-        yield from plan_epoch(data, "train", settings, epoch)
+        for clips in plan_epoch(data, "train", settings, epoch):
+            yield Planned(clips, epoch)
 
 
 def collate(examples: Sequence[Example], device: torch.device) -> Batch:

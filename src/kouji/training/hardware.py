@@ -5,11 +5,18 @@ import platform
 
 import torch
 
+from kouji.errors import TrainingError
+
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+def best_device(process: int = 0) -> torch.device:
+    """The GPU of this machine's nth process, or the CPU if it has no GPU."""
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    if process >= torch.cuda.device_count():
+        raise TrainingError(f"start one process for each of the {torch.cuda.device_count()} GPUs")
+    return torch.device("cuda", process)
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

@@ -4,26 +4,28 @@ import logging
 import signal
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from filelock import FileLock, Timeout
+from torch import Tensor
 
 from kouji.corpus.prepared import PreparedData
 from kouji.errors import FileError, OptionError, TrainingError
 from kouji.files import PathLike, write_record
 from kouji.progress import progress_bar
 from kouji.training import run_folder
-from kouji.training.batches import collate, training_order
+from kouji.training.batches import collate, too_hurried, training_order
 from kouji.training.fine_tuning import Source
-from kouji.training.hardware import best_device, tune_process
+from kouji.training.hardware import tune_process
 from kouji.training.monitor import Monitor
 from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
 from kouji.training.settings import Settings, flatten
+from kouji.training.team import joined_team
 from kouji.training.trainer import Trainer
 
 _MAX_FAILED_STEPS = 10  # in a row
@@ -60,57 +62,88 @@ def train(
     if source and source.description.settings.model != settings.model:
         raise OptionError(f"fine-tuning cannot change the model settings of {source.name}")
     tune_process()
-    trainer = Trainer(settings, len(data.speakers), best_device())
-    with _sole_use(run), _interruption() as interrupted:
-        if (run / DESCRIPTION).exists() or (run / CHECKPOINT).exists():
-            _check_same_run(run, description)
-            trainer.load_state_dict(run_folder.load_tensors(run / CHECKPOINT))
-            _log.info("Resuming %s at step %d", run, trainer.step)
-        else:
-            if source:
-                source.initialise(trainer, data.speakers)
-            # A checkpoint from the very start means that a missing one is always a fault.
-            run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
-        write_record(run / DESCRIPTION, description)
-        with closing(Monitor(run, trainer, data)) as monitor:
-            _take_steps(run, trainer, data, monitor, deadline, interrupted)
+    with joined_team() as team, ExitStack() as held, _interruption() as interrupted:
+        if team.from_leader(lambda: description) != description:
+            raise TrainingError("the processes of this run differ in their data or settings")
+        team.from_leader(lambda: _report_unusable(data, settings))
+        trainer = Trainer(settings, len(data.speakers), team)
+        team.from_leader(lambda: held.enter_context(_sole_use(run)))
+        state = team.from_leader(lambda: _starting_state(run, description, trainer, source))
+        trainer.load_state_dict(state)
+        del state  # A second copy of everything, for as long as the run lasts.
+        monitor = None if team.rank else held.enter_context(closing(Monitor(run, trainer, data)))
+        _take_steps(
+            run,
+            trainer,
+            data,
+            monitor,
+            should_stop=lambda: team.anyone(interrupted.is_set() or time.monotonic() >= deadline),
+        )
     return Outcome(trainer.step, trainer.step >= settings.total_steps)
+
+
+def _starting_state(
+    run: Path, description: RunDescription, trainer: Trainer, source: Source | None
+) -> dict[str, Tensor]:
+    if (run / DESCRIPTION).exists() or (run / CHECKPOINT).exists():
+        _check_same_run(run, description)
+        state = run_folder.load_tensors(run / CHECKPOINT)
+        _log.info("Resuming %s at step %d", run, state["step"])
+    else:
+        if source:
+            source.initialise(trainer, description.speakers)
+        state = {name: tensor.cpu() for name, tensor in trainer.state_dict().items()}
+        # A checkpoint from the very start means that a missing one is always a fault.
+        run_folder.save_tensors(run / CHECKPOINT, state)
+    write_record(run / DESCRIPTION, description)
+    return state
 
 
 def _take_steps(
     run: Path,
     trainer: Trainer,
     data: PreparedData,
-    monitor: Monitor,
-    deadline: float,
-    interrupted: threading.Event,
+    monitor: Monitor | None,
+    should_stop: Callable[[], bool],
 ) -> None:
-    settings, failures = trainer.settings, 0
-    with progress_bar() as bar:
+    """Only the team's leader has a monitor."""
+    settings, team, failures = trainer.settings, trainer.team, 0
+    bar = progress_bar()
+    with bar if monitor else nullcontext():
         task = bar.add_task("Training", total=settings.total_steps, completed=trainer.step)
-        for clips in islice(training_order(data, settings), trainer.step, settings.total_steps):
+        for clips, epoch in islice(training_order(data, settings), trainer.step, None):
             phase, _ = settings.phase_at(trainer.step)
-            losses = trainer.take_step(collate([data[clip] for clip in clips], trainer.device))
+            own = team.share(clips)
+            batch = collate([data[clip] for clip in own or clips[:1]], trainer.device)
+            losses = trainer.take_step(batch, epoch, not own)
             bar.update(task, advance=1, description=phase.capitalize())
-            if losses is None:
-                failures += 1
-                _log.warning("Step %d is skipped: its loss is not finite", trainer.step)
-                if failures == _MAX_FAILED_STEPS:
-                    raise TrainingError(
-                        f"the loss was not finite {failures} steps in a row; the last checkpoint "
-                        "is sound, so resume from it with a lower optimizer.rate"
-                    )
-            else:
-                failures = 0
+            failures = failures + 1 if losses is None else 0
+            if monitor:
                 monitor.record(losses)
+            if failures == _MAX_FAILED_STEPS:
+                raise TrainingError(
+                    f"the loss was not finite {failures} steps in a row; the last checkpoint "
+                    "is sound, so resume from it with a lower optimizer.rate"
+                )
 
-            done = trainer.step == settings.total_steps
-            stopping = done or interrupted.is_set() or time.monotonic() >= deadline
+            stopping = trainer.step == settings.total_steps or should_stop()
             if stopping or trainer.step % settings.checkpoint_every == 0:
-                run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
-                monitor.validate(seconds_left=bar.tasks[task].time_remaining or 0)
+                team.from_leader(
+                    lambda: run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
+                )
+                if monitor:
+                    monitor.validate(seconds_left=bar.tasks[task].time_remaining or 0)
             if stopping:
                 return
+
+
+def _report_unusable(data: PreparedData, settings: Settings) -> None:
+    unusable = too_hurried(data, settings)
+    if set(data.split("train")) <= set(unusable):
+        raise TrainingError(f"no training clip in {data.folder} has enough frames for its tokens")
+    if unusable:
+        names = ", ".join(data.clips[clip].name for clip in unusable)
+        _log.warning("Left out, with too few frames for their tokens and blanks: %s", names)
 
 
 def _check_same_run(run: Path, wanted: RunDescription) -> None:

@@ -26,7 +26,10 @@ class Monitor:
         self._writer = SummaryWriter(run, purge_step=trainer.step + 1)
         self._recent: list[Mapping[str, float]] = []
 
-    def record(self, losses: Mapping[str, float]) -> None:
+    def record(self, losses: Mapping[str, float] | None) -> None:
+        if losses is None:
+            _log.warning("Step %d is skipped: its loss is not finite", self._trainer.step)
+            return
         self._recent.append(losses)
         if self._trainer.step % _STEPS_A_POINT == 0:
             self._plot("train", _means(self._recent[-_STEPS_A_POINT:]))
@@ -62,8 +65,8 @@ class Monitor:
         speaking = self._trainer.settings.speaking
         tokens = torch.from_numpy(example.tokens).long().unsqueeze(0).to(device)
         voice = model.speakers.weight[example.speaker].view(1, 1, -1)
-        duration_noise = torch.randn(*tokens.shape[:2], 2, device=device) * speaking.duration_noise
-        states, durations = model.encode(tokens, voice, duration_noise)
+        noise = torch.randn(*tokens.shape[:2], model.duration_noise_width, device=device)
+        states, durations = model.encode(tokens, voice, noise * speaking.duration_noise)
         # An untrained predictor can ask for hours.
         durations = durations.clamp(1, int(example.durations.max()))
         noise = torch.randn(1, int(durations.sum()), model.noise_width, device=device)

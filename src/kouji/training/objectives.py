@@ -9,8 +9,9 @@ from torch.nn import functional
 from kouji.models.spectrogram import log_mel_spectrogram, power_spectrogram
 
 
-def mel_loss(generated: Tensor, recorded: Tensor) -> Tensor:
-    return functional.l1_loss(log_mel_spectrogram(generated), log_mel_spectrogram(recorded))
+def mel_loss(generated: Tensor, recorded_mel: Tensor) -> Tensor:
+    """L1 to the recording's log mel spectrogram, [batch, frames, 80]."""
+    return functional.l1_loss(log_mel_spectrogram(generated), recorded_mel)
 
 
 def stft_loss(generated: Tensor, recorded: Tensor) -> Tensor:

@@ -6,15 +6,23 @@ import torch
 from torch import Tensor, nn
 
 from kouji.models.convnext import ConvNeXtBlock
-from kouji.training.settings import OptimizerSettings
+from kouji.models.hifigan import HifiGanStage
+from kouji.models.transformer import TransformerLayer
+from kouji.training.settings import OptimizerSettings, Phase
+from kouji.training.team import Team
+
+_MUON_BLOCKS = ConvNeXtBlock, TransformerLayer, HifiGanStage
 
 
 class Optimizer:
-    def __init__(self, network: nn.Module, settings: OptimizerSettings, rate: float) -> None:
+    def __init__(
+        self, network: nn.Module, settings: OptimizerSettings, rate: float, team: Team
+    ) -> None:
+        self._team = team
         self._parameters = dict(network.named_parameters())
         self._clip_norm = settings.clip_norm or float("inf")
-        blocks = [module for module in network.modules() if isinstance(module, ConvNeXtBlock)]
-        matrices = [p for block in blocks for p in block.parameters() if p.ndim == 2]
+        blocks = [module for module in network.modules() if isinstance(module, _MUON_BLOCKS)]
+        matrices = [m.weight for b in blocks for m in b.modules() if isinstance(m, nn.Linear)]
         matrices = matrices if settings.muon_rate else []
         others = [p for p in network.parameters() if not any(p is matrix for matrix in matrices)]
         decay = settings.weight_decay
@@ -28,12 +36,22 @@ class Optimizer:
                 )
             )
 
+    def enter(self, phase: Phase) -> None:
+        """Take on the phase's betas and weight decay, or the run's where it has none."""
+        for part in self._parts:
+            for name, own in (("betas", phase.betas), ("weight_decay", phase.weight_decay)):
+                part.param_groups[0][name] = part.defaults.get(name) if own is None else own
+
     def descend(self, loss: Tensor, rate_factor: float) -> bool:
-        """Take one step, unless the loss or its gradient is not finite. Say whether it did."""
+        """Take one step, unless the loss or its gradient is not finite. Say whether it did.
+
+        `loss` is this process's part of the team's.
+        """
         parameters = list(self._parameters.values())
         loss.backward(inputs=parameters)
+        self._team.sum_gradients(parameters)
         norm = nn.utils.clip_grad_norm_(parameters, self._clip_norm)
-        finite = bool((loss + norm).isfinite())
+        finite = bool((self._team.total(loss) + norm).isfinite())
         for part in self._parts:
             if finite:
                 part.param_groups[0]["lr"] = part.defaults["lr"] * rate_factor

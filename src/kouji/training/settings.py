@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from kouji.errors import OptionError
 from kouji.files import PathLike, Record, read_text
 from kouji.models.discriminators import DiscriminatorConfig
+from kouji.models.fastspeech2.model import FastSpeech2Config
+from kouji.models.interface import Focus, Part
 from kouji.models.vits import VitsConfig
 from kouji.synthesis.model_folder import Speaking
 
@@ -32,10 +34,24 @@ class Phase(Record, frozen=True):
     rate: Amount = 1.0
     final_rate: Amount = 1.0
     hold: Share = 0.0  # of the phase, at `rate`; then a straight line to `final_rate`
+    epoch_decay: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1.0  # multiplies the rate each epoch
+    root_decay_after: Steps = 0  # From here the rate falls as 1 / sqrt(step); 0: never.
+    part: Part = "whole"
+    guided_steps: Steps = 0  # on the prepared alignment, before the model searches for its own
+    # In place of the run's own, for a part that is trained separately:
+    batch_clips: Count | None = None  # whatever their length
+    betas: tuple[Share, Share] | None = None
+    weight_decay: Amount | None = None
 
-    def rate_at(self, step: int) -> float:
+    def rate_at(self, step: int, epoch: int = 0) -> float:
         descent = max(0.0, (step / self.steps - self.hold) / (1 - self.hold))
-        return self.rate + descent * (self.final_rate - self.rate)
+        rate = (self.rate + descent * (self.final_rate - self.rate)) * self.epoch_decay**epoch
+        if 0 < self.root_decay_after < step:
+            rate *= (self.root_decay_after / step) ** 0.5
+        return rate
+
+    def focus_at(self, step: int) -> Focus:
+        return Focus(self.part, guided=step < self.guided_steps)
 
     def weights_at(self, step: int) -> dict[str, float]:
         return {
@@ -50,32 +66,39 @@ class OptimizerSettings(Record, frozen=True):
     discriminator_rate: Amount
     betas: tuple[Share, Share]
     weight_decay: Amount
-    muon_rate: Amount = 0.0  # for the matrices inside ConvNeXt blocks; 0 leaves them to AdamW
+    muon_rate: Amount = 0.0  # for the matrices inside residual blocks; 0 leaves them to AdamW
     warmup_steps: Steps = 0
     clip_norm: Amount = 0.0  # 0: gradients are not clipped
 
 
 class Wav2VecSettings(Record, frozen=True):
-    model: str  # a name on the Hugging Face hub, or a folder
-    layer: Count
-    clips: Count  # of each batch
-    samples: Annotated[int, msgspec.Meta(ge=400)]  # of each clip's segment
+    model: str = "TencentGameMate/chinese-wav2vec2-base"  # on the Hugging Face hub, or a folder
+    layer: Count = 1
+    clips: Count = 2  # of each batch
+    samples: Annotated[int, msgspec.Meta(ge=400)] = 8192  # of each clip's segment
 
 
 class Settings(Record, frozen=True):
     preset: str
     seed: Steps
-    model: VitsConfig
+    model: VitsConfig | FastSpeech2Config
     batch_frames: Count  # at most, padding included
     batch_clips: Count  # at most
     optimizer: OptimizerSettings
     phases: dict[str, Phase]  # run in order
     discriminators: list[DiscriminatorConfig]
     discriminator_clips: Count  # of each batch
-    wav2vec: Wav2VecSettings
     checkpoint_every: Count  # steps; validation comes with each checkpoint
     average_over: Count  # steps, roughly, in the moving average of weights that is exported
     speaking: Speaking
+    wav2vec: Wav2VecSettings = Wav2VecSettings()
+
+    def __post_init__(self) -> None:
+        for name, phase in self.phases.items():
+            if phase.part != "whole" and isinstance(self.model, VitsConfig):
+                raise ValueError(f"phases.{name}.part: VITS can only be trained whole")
+            if not any(phase.weights.values()):
+                raise ValueError(f"phases.{name}.weights: some loss must have a weight")
 
     @property
     def total_steps(self) -> int:

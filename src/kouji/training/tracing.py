@@ -48,7 +48,8 @@ def trace(module: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str], p
 def write_graphs(model: SpeechModel, folder: Path) -> None:
     tokens, frames_each = torch.ones(1, 23, 3, dtype=torch.long), 3
     voice = model.speakers.weight[:1].unsqueeze(1).clone()
-    reading = {"tokens": tokens, "voice": voice, "duration_noise": torch.zeros(1, 23, 2)}
+    duration_noise = torch.zeros(1, 23, model.duration_noise_width)
+    reading = {"tokens": tokens, "voice": voice, "duration_noise": duration_noise}
     trace(_Method(model, model.encode), reading, ["states", "durations"], folder / ENCODER)
     speaking = {
         "states": model.encode(**reading).states,

@@ -9,18 +9,21 @@ import torch
 from torch import Tensor, nn
 
 from kouji.errors import OptionError
-from kouji.models.interface import Batch, Reconstruction
+from kouji.models.interface import EVERYTHING, Batch, Mean, Reconstruction
+from kouji.models.spectrogram import log_mel_spectrogram
 from kouji.training.hardware import has_fast_bfloat16
 from kouji.training.objectives import adversarial_losses, discriminator_loss, mel_loss, stft_loss
 from kouji.training.optimizers import Optimizer
 from kouji.training.run_folder import under
 from kouji.training.settings import Settings
+from kouji.training.team import Team
 from kouji.training.wav2vec import Wav2VecLoss
 
 
 class Trainer:
-    def __init__(self, settings: Settings, speaker_count: int, device: torch.device) -> None:
-        self.settings, self.device, self.step = settings, device, 0
+    def __init__(self, settings: Settings, speaker_count: int, team: Team) -> None:
+        self.settings, self.team, self.step = settings, team, 0
+        self.device = device = team.device
         # Loaded first: a model that cannot be had should stop the run now, not at its phase.
         self._wav2vec = (
             Wav2VecLoss(settings.wav2vec).to(device) if settings.uses("wav2vec") else None
@@ -30,50 +33,72 @@ class Trainer:
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
         self.discriminators = nn.ModuleList(c.build() for c in settings.discriminators).to(device)
         rates = settings.optimizer
-        self._optimizer = Optimizer(self.model, rates, rates.rate)
+        self._optimizer = Optimizer(self.model, rates, rates.rate, team)
         self._discriminator_optimizer = Optimizer(
-            self.discriminators, rates, rates.discriminator_rate
+            self.discriminators, rates, rates.discriminator_rate, team
         )
+        self._focus = EVERYTHING
         self._bfloat16 = has_fast_bfloat16(device)
 
-    def take_step(self, batch: Batch) -> dict[str, float] | None:
-        """Learn from a batch and return its losses, or None if they were not finite."""
+    def take_step(
+        self, batch: Batch, epoch: int = 0, idle: bool = False
+    ) -> dict[str, float] | None:
+        """Learn from a batch and return the team's losses, or None if they were not finite.
+
+        An `idle` process has no clips of its own. It goes through the motions on a batch that
+        counts for nothing, because the others wait for it.
+        """
         name, phase_step = self.settings.phase_at(self.step)
         phase = self.settings.phases[name]
         weights = phase.weights_at(phase_step)
         warmup = min(1, (self.step + 1) / (self.settings.optimizer.warmup_steps + 1))
-        rate = phase.rate_at(phase_step) * warmup
-        # Each step has its own seed, so resuming needs no stored random state.
-        torch.manual_seed(
-            np.random.SeedSequence([self.settings.seed, self.step]).generate_state(1)[0]
-        )
+        rate = phase.rate_at(phase_step, epoch) * warmup
+        self._focus = phase.focus_at(phase_step)
+        self._optimizer.enter(phase)
+        self._discriminator_optimizer.enter(phase)
+        # Each step has its own seeds, so resuming needs no stored random state.
+        seeds = np.random.SeedSequence([self.settings.seed, self.step])
+        torch.manual_seed(seeds.generate_state(self.team.size)[self.team.rank])
         self.step += 1
 
         with self._mixed_precision():
-            output = self.model(batch)
-            losses = _reconstruction_losses(output)
+            output = self.model(batch, self._focus)
+            means = _reconstruction_losses(output)
+        if output.generated is not None and output.recorded is not None:
             if self._wav2vec and "wav2vec" in weights:
-                losses["wav2vec"] = self._wav2vec(output.generated, output.recorded)
-        if weights.keys() & {"adversarial", "features"}:
-            losses |= self._contest(output, rate)
-        if unknown := sorted(weights.keys() - losses.keys()):
+                with self._mixed_precision():
+                    loss = self._wav2vec(output.generated, output.recorded)
+                means["wav2vec"] = Mean(loss, len(output.generated[: self.settings.wav2vec.clips]))
+            if weights.keys() & {"adversarial", "features"}:
+                means |= self._contest(output.generated, output.recorded, rate, idle)
+        if unknown := sorted(weights.keys() - means.keys()):
             raise OptionError(f"phases.{name}.weights: this model has no loss {unknown[0]!r}")
 
+        losses = {loss: self._own_part(mean, idle) for loss, mean in means.items()}
         total = torch.stack([weight * losses[loss] for loss, weight in weights.items()]).sum()
         if not self._optimizer.descend(total, rate):
             return None
         self._update_average()
-        return {loss: value.item() for loss, value in losses.items()}
+        pooled = self.team.total(torch.stack(list(losses.values())))
+        return dict(zip(losses, pooled.tolist(), strict=True))
 
-    def _contest(self, output: Reconstruction, rate: float) -> dict[str, Tensor]:
+    def _own_part(self, mean: Mean, idle: bool) -> Tensor:
+        """Weighted so that the processes' parts add up to the mean over their joined batch."""
+        size = torch.as_tensor(0 if idle else mean.size, dtype=torch.float32, device=self.device)
+        return mean.value * (size / self.team.total(size))
+
+    def _contest(
+        self, generated: Tensor, recorded: Tensor, rate: float, idle: bool
+    ) -> dict[str, Mean]:
         """Improve the discriminators, then let them judge the generator."""
-        clips = slice(self.settings.discriminator_clips)
-        judged = self.discriminators, output.generated[clips], output.recorded[clips]
+        clips = min(len(generated), self.settings.discriminator_clips)
+        judged = self.discriminators, generated[:clips], recorded[:clips]
         with self._mixed_precision():
             loss = discriminator_loss(*judged)
-        self._discriminator_optimizer.descend(loss, rate)
+        self._discriminator_optimizer.descend(self._own_part(Mean(loss, clips), idle), rate)
         with self._mixed_precision():
-            return {"discriminator": loss.detach(), **adversarial_losses(*judged)}
+            losses = {"discriminator": loss.detach(), **adversarial_losses(*judged)}
+        return {name: Mean(value, clips) for name, value in losses.items()}
 
     @torch.no_grad()
     def _update_average(self) -> None:
@@ -89,8 +114,8 @@ class Trainer:
         """The averaged model's losses, on the same segments and noise each time."""
         torch.manual_seed(self.settings.seed)
         with self._mixed_precision():
-            losses = _reconstruction_losses(self.average(batch))
-        return {loss: value.item() for loss, value in losses.items()}
+            means = _reconstruction_losses(self.average(batch, self._focus))
+        return {loss: mean.value.item() for loss, mean in means.items()}
 
     def _mixed_precision(self) -> torch.autocast:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
@@ -117,6 +142,12 @@ class Trainer:
             owner.load_state_dict(under(part, state))
 
 
-def _reconstruction_losses(output: Reconstruction) -> dict[str, Tensor]:
-    segments = output.generated, output.recorded
-    return output.losses | {"mel": mel_loss(*segments), "stft": stft_loss(*segments)}
+def _reconstruction_losses(output: Reconstruction) -> dict[str, Mean]:
+    means, generated, recorded, mel = output
+    if generated is None or recorded is None:
+        return dict(means)
+    mel = log_mel_spectrogram(recorded) if mel is None else mel
+    return means | {
+        "mel": Mean(mel_loss(generated, mel), generated.numel()),
+        "stft": Mean(stft_loss(generated, recorded), generated.numel()),
+    }

@@ -1,0 +1,1 @@
+"""The paper's baseline: FastSpeech 2 with a learned aligner, then HiFi-GAN."""

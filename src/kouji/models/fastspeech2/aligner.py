@@ -1,0 +1,78 @@
+"""The learned aligner of "One TTS Alignment To Rule Them All" (Badlani et al., 2021)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kouji.files import Record
+from kouji.models.alignment import lengths
+from kouji.models.convolution import Conv
+from kouji.models.frames import token_of_frame
+from kouji.models.interface import Mean, masked, masked_mean
+from kouji.models.precision import full_precision
+from kouji.models.spectrogram import MEL_BANDS
+
+_IMPOSSIBLE = -1e4  # a log probability; minus infinity would make gradients undefined
+_BLANK = -1.0  # the logit of the blank that CTC needs and an alignment has no use for
+
+
+class AlignerConfig(Record, frozen=True):
+    width: int  # of the space in which tokens and frames are compared
+    sharpness: float  # multiplies their squared distance
+
+
+class Aligner(nn.Module):
+    def __init__(self, config: AlignerConfig, token_width: int) -> None:
+        super().__init__()
+        self._sharpness = config.sharpness
+        self.tokens = nn.Sequential(
+            Conv(token_width, 2 * token_width, kernel=3),
+            nn.ReLU(),
+            nn.Linear(2 * token_width, config.width),
+        )
+        self.frames = nn.Sequential(
+            Conv(MEL_BANDS, 2 * MEL_BANDS, kernel=3),
+            nn.ReLU(),
+            nn.Linear(2 * MEL_BANDS, MEL_BANDS),
+            nn.ReLU(),
+            nn.Linear(MEL_BANDS, config.width),
+        )
+
+    def forward(
+        self, embedded: Tensor, mel: Tensor, token_mask: Tensor, frame_mask: Tensor
+    ) -> Tensor:
+        """The log probability [batch, frames, tokens] that each frame belongs to each token."""
+        keys = self.tokens(masked(embedded, token_mask)).float()
+        queries = self.frames(masked(mel, frame_mask)).float()
+        with full_precision(mel):
+            # The squared distance, less the frame's own length, which the softmax would cancel.
+            distance = keys.square().sum(-1).unsqueeze(1) - 2 * queries @ keys.transpose(1, 2)
+            logits = log_prior(token_mask, frame_mask) - self._sharpness * distance
+            return logits.log_softmax(-1)
+
+
+def log_prior(token_mask: Tensor, frame_mask: Tensor) -> Tensor:
+    """A beta-binomial over tokens for each frame, which favours the diagonal."""
+    last = token_mask.sum(1, keepdim=True) - 1
+    frames = frame_mask.sum(1, keepdim=True)
+    token = torch.arange(token_mask.shape[1], device=last.device).minimum(last)
+    alpha = frame_mask.cumsum(1)
+    beta = frames + 1 - alpha
+    ways = (last + 1).lgamma() - (token + 1).lgamma() - (last - token + 1).lgamma()
+    drawn = (token + alpha).lgamma() + (last - token + beta).lgamma() - (last + frames + 1).lgamma()
+    prior = ways + drawn - (alpha.lgamma() + beta.lgamma() - (frames + 1).lgamma())
+    return prior.masked_fill(token_mask.transpose(1, 2) == 0, _IMPOSSIBLE)
+
+
+def forward_sum_loss(soft: Tensor, token_mask: Tensor, frame_mask: Tensor) -> Mean:
+    """The negative log probability of all monotonic paths together, in nats a token."""
+    with_blank = functional.pad(soft, (1, 0), value=_BLANK).log_softmax(-1).transpose(0, 1)
+    in_order = torch.arange(1, soft.shape[2] + 1, device=soft.device).expand(len(soft), -1)
+    loss = functional.ctc_loss(with_blank, in_order, lengths(frame_mask), lengths(token_mask))
+    return Mean(loss, len(soft))
+
+
+def binarisation_loss(soft: Tensor, durations: Tensor, frame_mask: Tensor) -> Mean:
+    """How far the soft alignment is from the hard one that `durations` gives, in nats a frame."""
+    token = token_of_frame(durations, soft.shape[1]).unsqueeze(-1)
+    return masked_mean(-soft.gather(-1, token), frame_mask)
