@@ -1,5 +1,6 @@
 """The `kouji` command. Each subcommand's module is imported only when it is run."""
 
+import io
 import logging
 import os
 import sys
@@ -41,6 +42,8 @@ def _fail(message: object, status: int = 1) -> int:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("kouji").setLevel(logging.INFO)
     try:
