@@ -15,6 +15,7 @@ COMMANDS = {
     "say": ("speaking:say", None, "Speak text into an audio file."),
     "voices": ("speaking:voices", None, "List a model's voices."),
     "read": ("reading:read", None, "Show how a text will be read."),
+    "serve": ("serving:serve", "serve", "Serve OpenAI's speech API and a web page."),
     "prepare": ("training:prepare", "lab", "Turn a corpus into training data."),
     "train": ("training:train", "lab", "Train a model; the same command resumes."),
     "export": ("training:export", "lab", "Turn a run into a model folder."),

@@ -1,0 +1,31 @@
+"""Who may use a server, and how much."""
+
+import re
+from dataclasses import dataclass, field
+
+from kouji.errors import OptionError
+
+MAX_INSTRUCTIONS = 4096  # characters
+_ORIGIN = re.compile(r"[a-z][a-z+-]*://[^/\s]+")
+
+
+@dataclass(frozen=True)
+class Settings:
+    api_key: str | None = field(default=None, repr=False)  # Without one, only this machine may.
+    allowed_origins: tuple[str, ...] = ()  # of other sites whose pages may call the API
+    max_characters: int = 4096  # in one request
+    max_requests: int = 64  # being spoken at once
+
+    def __post_init__(self) -> None:
+        if self.api_key is not None and not re.fullmatch("[!-~]+", self.api_key):
+            raise OptionError("the API key must be printable ASCII without spaces, and not empty")
+        if min(self.max_characters, self.max_requests) < 1:
+            raise OptionError("the limits on characters and requests must be 1 or more")
+        for origin in self.allowed_origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise OptionError(f"an origin is like https://example.com:8443, not {origin!r}")
+
+    @property
+    def max_body_bytes(self) -> int:
+        """Room for the longest input and instructions, if JSON spends 12 bytes on a character."""
+        return 12 * (self.max_characters + MAX_INSTRUCTIONS) + 4096
