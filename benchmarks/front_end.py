@@ -2,7 +2,7 @@
 
     python benchmarks/front_end.py [--peers] [pronunciation] [normalisation] [speed]
 
-Without --peers it takes about half a minute; g2pM adds several. wetext is measured if installed.
+It takes about 15 CPU seconds, or two minutes with --peers. wetext is measured if installed.
 """
 
 import argparse
@@ -12,19 +12,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from rapidfuzz.distance import Levenshtein
 from reference_data import shared_folder
 
 from kouji.text import Boundary, Syllable, read, read_pieces
 from kouji.text.pinyin import numbered
-from kouji.text.tones import apply_sandhi
 
 Reader = Callable[[str], list[Syllable]]
 SAME_CONVENTION = str.maketrans("两幺至", "二一到")
 STARTUP = """
 import time
+import numpy, onnxruntime  # Synthesis needs these in any case.
 start = time.process_time()
 from kouji.text import read
 read("我还得在2026年3月8日去银行。")
@@ -50,20 +52,30 @@ def g2pm_readings(text: str) -> list[str]:
 
 
 def peer(readings: Callable[[str], list[str]]) -> Reader:
-    """A peer's readings with Kouji's sandhi added, as they have none of their own."""
+    """A peer's readings with simple sandhi added, as it has none of its own."""
 
     def syllables(text: str) -> list[Syllable]:
         said = [
-            Syllable(
-                text[index], numbered(pinyin), numbered(pinyin), index, index + 1, Boundary.WORD
-            )
-            for index, pinyin in enumerate(readings(text))
-            if pinyin
+            Syllable(text[index], pinyin, pinyin, index, index + 1, Boundary.WORD)
+            for index, listed in enumerate(readings(text))
+            if (pinyin := listed and numbered(listed))
         ]
-        apply_sandhi(said)
+        for this, following in pairwise(said):
+            tone = following.citation[-1]
+            if this.citation[-1] == tone == "3" or (this.character in "一不" and tone == "4"):
+                this.pinyin = f"{this.citation[:-1]}2"
+            elif this.character == "一":
+                this.pinyin = "yi4"
         return said
 
     return syllables
+
+
+def in_full_tones(text: str) -> list[Syllable]:
+    """Kouji's reading without the neutral tones of words such as 朋友."""
+    return [
+        replace(s, pinyin=s.citation) if s.pinyin[-1] == "5" else s for s in read(text).syllables
+    ]
 
 
 def polyphone_accuracy(reader: Reader, name: str) -> float:
@@ -98,6 +110,9 @@ def pronunciation(peers: bool) -> None:
     for name, reader in readers.items():
         cpp, g2pl = polyphone_accuracy(reader, "cpp/test"), polyphone_accuracy(reader, "g2pl/dev")
         print(f"| {name} | {cpp:.2%} | {g2pl:.2%} | {syllable_error_rate(reader):.2%} |")
+    print(
+        f"kouji with weak syllables in their full tones: {syllable_error_rate(in_full_tones):.2%}"
+    )
 
 
 @cache

@@ -30,6 +30,8 @@ RARE = 3  # the count given to a word that jieba lacks
 OWN = 60  # the least count of a word from words.txt, so that it is not cut in two
 # The neutral tone of these is a reading of their own, not a full tone that has weakened.
 PARTICLES = set("的地得了着们么子吗呢吧啊呀啦哇嘛呗喽哩卜")
+# After a noun or a verb these may be weak or not; words.txt lists the words where they must be.
+WEAK_BY_CHOICE = set("上下来去里边")
 
 
 def character_readings() -> dict[str, list[str]]:
@@ -125,6 +127,11 @@ def build_tables() -> Tables:
             pinyin, source = usual, UNLISTED
         if pinyin != usual:
             pinyin = [citation_form(c, p, characters[c]) for c, p in zip(word, pinyin, strict=True)]
+        if word not in own:
+            pinyin = [
+                syllable.lstrip(UNSTRESSED) if character in WEAK_BY_CHOICE else syllable
+                for character, syllable in zip(word, pinyin, strict=True)
+            ]
         if pinyin != usual:
             unusual[word] = " ".join(pinyin)
         cost = round(4 * math.log(total / count))

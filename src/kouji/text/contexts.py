@@ -24,7 +24,7 @@ class Rule(NamedTuple):
 def written_rules() -> dict[str, list[tuple[str, str]]]:
     """Each character's (reading, pattern) pairs, in order, with the names in braces expanded."""
     names: dict[str, str] = {}
-    rules = defaultdict(list)
+    rules: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for line in (DATA / "contexts.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("{"):
             name, _, names[name] = line.partition(" = ")

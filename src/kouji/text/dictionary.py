@@ -29,7 +29,7 @@ UNLISTED = "unlisted"  # nothing: each character has its usual reading
 NOT_A_WORD = Entry(80, "x", UNLISTED)
 
 
-class Tables(Record):
+class Tables(Record, frozen=True):
     """The stored form. Words are grouped by entry, which is both small and quick to load."""
 
     characters: dict[str, str]  # usual reading: its characters

@@ -1,5 +1,6 @@
 """Text to syllables: the steps of the front end, in order."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, get_args
 
@@ -16,6 +17,8 @@ from kouji.text.tones import apply_sandhi
 # "paper" is g2pM on every polyphone and pypinyin for the rest.
 Polyphones = Literal["context", "paper"]
 
+_INITIALS = re.compile("[A-Z]{2,}")
+
 
 def _dictionary_readings(text: str, words: list[str], polyphones: Polyphones) -> list[str]:
     if polyphones == "paper" and text:
@@ -23,6 +26,11 @@ def _dictionary_readings(text: str, words: list[str], polyphones: Polyphones) ->
 
         return paper_readings(text)
     return load_chooser().readings(text, words)
+
+
+def _tones(listed: str) -> tuple[str, str]:
+    """A dictionary's reading as spoken before sandhi, and in its full tone."""
+    return (f"{listed[1:-1]}5", listed[1:]) if listed[0] == UNSTRESSED else (listed, listed)
 
 
 def _add_latin_words(written: Normalized) -> None:
@@ -69,6 +77,8 @@ def _word_ends(written: Normalized, words: list[str]) -> list[Boundary]:
             inside = [Boundary.NONE] * (given.length - 1)
             boundaries[start : start + given.length] = [*inside, Boundary.WORD]
             boundaries[start - 1] = Boundary.WORD
+    for initials in _INITIALS.finditer(written.text):
+        boundaries[initials.start() : initials.end() - 1] = [Boundary.NONE] * (len(initials[0]) - 1)
     for position in written.breaths:
         if position:
             boundaries[position - 1] = Boundary.LIST
@@ -85,7 +95,7 @@ def _read_sentence(written: Normalized, polyphones: Polyphones) -> tuple[Boundar
     opening, resume = Boundary.NONE, 0
     syllables: list[Syllable] = []
     unchanging: list[Syllable] = []
-    for position, citation in enumerate(readings):
+    for position, listed in enumerate(readings):
         if position < resume:
             continue
         if given := written.given.get(position):
@@ -94,16 +104,11 @@ def _read_sentence(written: Normalized, polyphones: Polyphones) -> tuple[Boundar
             said[-1].boundary = boundaries[resume - 1]
             syllables += said
             unchanging += [s for s in said if given.exact or s.character in "一不"]
-        elif citation:
-            pinyin = citation
-            if citation[0] == UNSTRESSED:
-                pinyin, citation = f"{citation[1:-1]}5", citation[1:]
-            elif citation == "r5" and syllables and syllables[-1].boundary <= Boundary.WORD:
-                syllables[-1].boundary = Boundary.NONE
+        elif listed:
+            if listed == "r5" and syllables and syllables[-1].boundary == Boundary.WORD:
+                syllables[-1].boundary = Boundary.NONE  # An erhua is never a word of its own.
             span = starts[position], ends[position]
-            syllables.append(
-                Syllable(text[position], pinyin, citation, *span, boundaries[position])
-            )
+            syllables.append(Syllable(text[position], *_tones(listed), *span, boundaries[position]))
         elif syllables:
             syllables[-1].boundary = stronger(syllables[-1].boundary, pause_at(text, position))
         else:
@@ -173,21 +178,12 @@ def dictionary_words() -> Iterator[tuple[str, list[str]]]:
     dictionary = load_dictionary()
     for word in sorted({*dictionary.usual, *dictionary.entries, *dictionary.simplified}):
         simplified = "".join(dictionary.simplified.get(character, character) for character in word)
-        syllables = [
-            Syllable(
-                character,
-                f"{listed[1:-1]}5" if listed[0] == UNSTRESSED else listed,
-                listed.lstrip(UNSTRESSED),
-                index,
-                index + 1,
-                Boundary.NONE,
-            )
-            for index, (character, listed) in enumerate(
-                zip(simplified, dictionary.pinyin(simplified), strict=True)
-            )
-            if listed
-        ]
-        if len(syllables) == len(word):
+        readings = dictionary.pinyin(simplified)
+        if all(readings):
+            syllables = [
+                Syllable(simplified[index], *_tones(listed), index, index + 1, Boundary.NONE)
+                for index, listed in enumerate(readings)
+            ]
             syllables[-1].boundary = Boundary.WORD
             apply_sandhi(syllables)
             yield word, [syllable.pinyin for syllable in syllables]

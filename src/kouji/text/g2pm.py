@@ -59,7 +59,8 @@ def paper_readings(text: str) -> list[str]:
     from pypinyin import Style, lazy_pinyin  # Slow to import, and needed by nothing else.
 
     network = _network()
-    plain = lazy_pinyin(text, Style.TONE3, errors=lambda run: [""] * len(run))
+    # Its type stubs do not know that `errors` may give one item for each character.
+    plain = lazy_pinyin(text, Style.TONE3, errors=lambda run: [""] * len(run))  # type: ignore[arg-type, return-value]
     readings = []
     for character, fallback, guess in zip(text, plain, network(text, char_split=True), strict=True):
         polyphonic = len(network.cedict.get(character, ())) > 1

@@ -6,33 +6,29 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from kouji.text.dictionary import read_data
-from kouji.text.transliteration import guess_phones, mandarin_syllables, transliterate
+from kouji.text.transliteration import guess_phones, mandarin_syllables, sound_table, transliterate
 
-
-def _table(rows: str) -> dict[str, tuple[str, ...]]:
-    return {name: tuple(syllables) for name, *syllables in map(str.split, rows.split(","))}
-
-
-LETTERS = _table("""
+LETTERS = sound_table("""
     a ei1, b bi4, c xi1, d di4, e yi4, f ai2 fu5, g ji4, h ei2 chi5, i ai4, j zhei4, k kei4,
     l ai2 lou5, m ai2 mu5, n en1, o ou1, p pi4, q kou4, r a4 er5, s ai2 si5, t ti4, u you1,
     v wei1, w da2 bu5 liu5, x ai2 ke4 si5, y wai4, z zei4
 """)
 # Words that Mandarin speakers already have a way of saying.
-_FAMILIAR = _table("""
+_FAMILIAR = sound_table("""
     wifi wai1 fa4, wi wai1, fi fa4, ok ou1 kei4, okay ou1 kei4, hello ha1 lou2, hi hai4,
     bye bai2, iphone ai4 feng4, ipad ai4 pai4 de5, email yi1 mei4 er5, google gu3 ge1,
     com kang4 mu5, linux li1 na4 ke4 si5, python pai4 sen1, java jia1 wa3, wechat wei1 chai4 te5,
     github ji4 te5 ha1 bu5, youtube you1 tu4 bu5, vlog wei1 lao4 ge5, kouji kou3 ji4
 """)
-_SPELLED = frozenset(
-    "app api ai ip id ios url usb ceo ui ux edu io cpu gpu atm diy vip nba etc suv led ppt "
-    "usa eu un ufo ide sos oa ic ar iq eq aa".split()
+# Initials that look like words.
+_SPELLED = re.compile(
+    "app|api|ai|ip|id|ios|url|usb|ceo|ui|ux|edu|io|cpu|gpu|atm|diy|vip|nba|suv|ufo"
 )
 _PARTS = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+(?:'[a-z]{1,2})?")
 _PINYIN = re.compile(
     "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?[aeiou]{1,3}(?:ng(?![aeiou])|n(?![aeiou]))?"
 )
+_ONLY_IN_PINYIN = re.compile("zh|^xi|xu[ae]|qi|ji[aun]|hua|[iu]ang")
 LATIN_WORD = re.compile("[A-Za-z]+(?:['’][a-z]{1,2}(?![a-z]))?")
 
 Spoken = tuple[int, int, tuple[str, ...]]  # a span of the word, and its syllables
@@ -63,15 +59,14 @@ def _as_word(part: str) -> tuple[str, ...] | None:
     word = part.lower()
     if word in _FAMILIAR:
         return _FAMILIAR[word]
-    if len(word) == 1 or word in _SPELLED or (part.isupper() and len(word) < 4):
+    if len(word) == 1 or _SPELLED.fullmatch(word) or (part.isupper() and len(word) < 4):
         return None
     if not re.search("[aeiouy]", word):
         return None
     phones = _english_phones(word)
-    if re.search("zh|x[iu]|q[i]|jing|ji[aun]|hua|uang|iang", word) or not phones:
-        if pinyin := _as_pinyin(word):
-            return None if part.isupper() and len(word) < 6 else pinyin
-    if not phones and (part.isupper() or len(word) < 4):
+    if (_ONLY_IN_PINYIN.search(word) or not phones) and (pinyin := _as_pinyin(word)):
+        return None if part.isupper() and len(word) < 6 else pinyin
+    if not phones and (part.isupper() or len(word) < (3 if part.istitle() else 4)):
         return None
     return transliterate(phones or guess_phones(word))
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from kouji.errors import TextError
@@ -15,6 +16,8 @@ from kouji.text.pinyin import parse_pinyin
 _INLINE = re.compile(r"[\[［]([^\[\]［］\n]{1,80})[\]］]|[(（]([^()（）\d\n]{1,80})[)）]")
 _ALPHANUMERIC = re.compile("[A-Za-z0-9]+$")
 _FIELD_SEPARATOR = re.compile(r"\s*[\t,，;；=|：][\s,;|]*|:\s+|(?<![uU]):")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_TONED = re.compile("[a-z][1-5]|[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ]")
 _HEADINGS = re.compile(r"(?i)pinyin|reading|pronunciation|拼音|读音|发音|注音|读法")
 
 
@@ -83,10 +86,11 @@ class Lexicon:
         if syllables := parse_pinyin(reading):
             if len(syllables) != len(key) and all(character in chinese for character in key):
                 raise TextError(
-                    f"{word} has {len(key)} characters but {len(syllables)} syllables in {reading!r}"
+                    f"{word} has {len(key)} characters, but {reading!r} has "
+                    f"{len(syllables)} syllable{'s' * (len(syllables) > 1)}"
                 )
             self._readings[key] = Given(len(key), syllables, whole_word=True)
-        elif any(character in chinese for character in reading):
+        elif any(character in chinese for character in reading) and not _TONED.search(reading):
             self._readings[key] = reading.strip()
         else:
             raise TextError(
@@ -134,27 +138,36 @@ def _is_edge(key: str, position: int) -> bool:
 
 
 def _fields(line: str) -> list[str]:
-    fields = [field.strip().strip('"') for field in _FIELD_SEPARATOR.split(line.strip())]
+    fields = [field.strip().strip('"') for field in _FIELD_SEPARATOR.split(_COMMENT.sub("", line))]
     fields = [field for field in fields if field]
     return fields[0].split(maxsplit=1) if len(fields) == 1 else fields
+
+
+def _reading(fields: list[str]) -> str:
+    """Pinyin may take a column for each syllable. Any columns after the reading are notes."""
+    return " ".join(takewhile(_is_pinyin, fields)) or "".join(fields[:1])
+
+
+def _is_pinyin(field: str) -> bool:
+    return parse_pinyin(f"a1 {field}") is not None  # A neutral syllable shows no tone itself.
 
 
 def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
     """(where it is written, word, reading) for each entry of a file."""
     if content.lstrip().startswith("{"):
         try:
-            return [(str(path), *entry) for entry in json.loads(content).items()]
+            return [(str(path), word, reading) for word, reading in json.loads(content).items()]
         except json.JSONDecodeError as error:
             raise TextError(f"{path} is not valid JSON: {error}") from error
     rows = [(number, _fields(line)) for number, line in enumerate(content.split("\n"), 1)]
-    rows = [(number, fields) for number, fields in rows if fields and fields[0][:1] != "#"]
+    rows = [(number, fields) for number, fields in rows if fields]
     for index, (_, fields) in enumerate(rows[:5]):
-        if len(fields) > 1 and parse_pinyin(" ".join(fields[1:])):
+        if parse_pinyin(_reading(fields[1:])):
             break
         if len(fields) > 1 and _HEADINGS.fullmatch(fields[1]):
             rows = rows[index + 1 :]  # a spreadsheet's header row, and any title above it
             break
-    return [(f"{path}, line {number}", word, " ".join(rest)) for number, (word, *rest) in rows]
+    return [(f"{path}, line {number}", word, _reading(rest)) for number, (word, *rest) in rows]
 
 
 LexiconLike = Lexicon | Mapping[str, str | Sequence[str]] | PathLike | None

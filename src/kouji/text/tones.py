@@ -20,6 +20,7 @@ _BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就�
 _YI_OR_BU = re.compile("[一不]")
 _TWO_THIRDS = re.compile("35?3")  # perhaps with an erhua between them
 _VERB_TWICE = re.compile(r"(.)\1")
+_ALSO_VERBS = "等比量数点尝"  # which the dictionary files under another part of speech
 # Their weak second syllable was a third tone, but no longer changes the first.
 _STAY_LOW = "姐奶婶嫂姥宝痒耳马"
 
@@ -29,7 +30,8 @@ def _in_tone(pinyin: str, tone: int) -> str:
 
 
 def _is_verb(character: str) -> bool:
-    return load_dictionary().entries.get(character, NOT_A_WORD).tag == "v"
+    tag = load_dictionary().entries.get(character, NOT_A_WORD).tag
+    return tag[0] == "v" or character in _ALSO_VERBS
 
 
 def _tone_of_yi(phrase: list[Syllable], text: str, index: int) -> int:
@@ -59,16 +61,25 @@ def _lighten_repeated_verbs(phrase: list[Syllable], text: str, fixed: set[int]) 
         first, second = phrase[index : index + 2]
         alone = (not index or phrase[index - 1].boundary) and second.boundary
         tag = load_dictionary().entries.get(twice[0], NOT_A_WORD).tag
-        verb = tag == "v" and _is_verb(twice[1]) and first.citation == second.citation
+        verb = (
+            tag[0] in "vnxl"
+            and tag != "nr"
+            and _is_verb(twice[1])
+            and first.citation == second.citation
+        )
         if alone and verb and id(second) not in fixed:
             second.pinyin = _in_tone(second.pinyin, 5)
 
 
-def _raise_before_third(first: Syllable, second: Syllable, fixed: set[int]) -> None:
+def _raise_before_third(
+    first: Syllable, second: Syllable, fixed: set[int], even_if_raised: bool = False
+) -> None:
     if first.pinyin[-1] != "3" or id(first) in fixed:
         return
-    weakened = second.pinyin[-1] == "5" and second.citation[-1] == "3"
-    if second.pinyin[-1] == "3" or (weakened and first.character not in _STAY_LOW):
+    if second.citation[-1] != "3":
+        return
+    weakened = second.pinyin[-1] == "5" and first.character not in _STAY_LOW
+    if second.pinyin[-1] == "3" or weakened or (even_if_raised and second.pinyin[-1] == "2"):
         first.pinyin = _in_tone(first.pinyin, 2)
 
 
@@ -97,7 +108,9 @@ def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
             for first, second in _pairs_in_word(word):
                 _raise_before_third(first, second, fixed)
     for later, earlier in pairwise(reversed(words)):
-        _raise_before_third(earlier[-1], later[0], fixed)
+        # Fluent speakers run on from the end of a longer word, and into an object: 给/我/买.
+        runs_on = len(earlier) > 1 or (len(later) == 1 and later[0].character in "我你")
+        _raise_before_third(earlier[-1], later[0], fixed, even_if_raised=runs_on)
 
 
 def _speak_phrase(phrase: list[Syllable], fixed: set[int]) -> None:

@@ -6,29 +6,44 @@ from functools import cache
 from kouji.text.dictionary import load_dictionary
 
 
-def _table(rows: str) -> dict[str, list[str]]:
-    return {name: values for name, *values in map(str.split, rows.split(","))}
+def sound_table(rows: str) -> dict[str, tuple[str, ...]]:
+    """From rows with commas between them, each a name and its sounds."""
+    return {name: tuple(values) for name, *values in map(str.split, rows.split(","))}
 
 
 # Each consonant: the syllable it makes with no vowel, then its initials, the nearest first.
-_CONSONANTS = _table("""
+_CONSONANTS = sound_table("""
     B bu b, CH qi ch q, D de d, DH ze z d, F fu f h, G ge g j, HH he h x, JH ji j zh, K ke k q,
     L le l, M mu m, N en n, NG en n, P pu p, R er r l, S si s x, SH shi sh x, T te t, TH si s x,
     V fu w, W wu w, Y yi y, Z zi z j, ZH ri r y, TS ci c q, DZ zi z j, TR chu ch, DR zhu zh
 """)
 # Each vowel: its finals, the nearest first.
-_VOWELS = _table("""
-    AA a ia ao, AE ai a ia, AH e a o ie, AO ao o uo iao a, AW ao iao a, AY ai a ia, EH ai ei ie e a,
-    ER e o ie, EY ei ie ai e, IH i ei ui e, IY i ei ui, OW ou o uo iu ao, OY uo o ao iao, UH u ou,
-    UW u iu ou
+_VOWELS = sound_table("""
+    AA a ia ao, AE ai a ia, AH e a o ie, AO ao o uo iao a, AW ao iao a, AY ai a ia,
+    EH ai ei ie e a, ER e o ie, EY ei ie ai e, IH i ei ui e, IY i ei ui, OW ou o uo iu ao,
+    OY uo o ao iao, UH u ou, UW u iu ou, YUW iu u
 """)
-_BEFORE_N = _table("AA ang an iang, AE an ian, AH en an in, AO ang iang, AW ang, EH en an ian, "
-                   "ER en, EY en in, IH in ing en, IY in ing en, OW ong eng, UH un en, UW un en")  # fmt: skip
-_BEFORE_NG = _table("AA ang, AE ang iang, AH ang iang, AO ang ong, EH eng, IH ing eng, IY ing eng")
+_BEFORE_N = sound_table("""
+    AA ang an iang, AE an ian, AH en an in, AO ang iang, AW ang, EH en an ian, ER en, EY en in,
+    IH in ing en, IY in ing en, OW ong eng, UH un en, UW un en
+""")
+_BEFORE_NG = sound_table(
+    "AA ang, AE ang iang, AH ang iang, AO ang ong, EH eng, IH ing eng, IY ing eng"
+)
 _BUZZING = {"zi", "ci", "si", "zhi", "chi", "shi", "ri"}  # Their i is not the English one.
 _ALONE = {"i": "yi", "u": "wu", "in": "yin", "ing": "ying", "un": "wen", "ong": "weng", "uo": "ao"}
+# Pairs of English sounds that are one Mandarin sound, and the reverse.
+_REGROUPINGS = [
+    (r"\b(T) (S)$", r"\1\2"),
+    (r"\b(D) (Z)$", r"\1\2"),
+    (r"\b([TD]) R\b", r"\1R"),
+    (r"(?<=\b[A-Z] )Y UW", "YUW"),
+    (r"\b(ER1?) (?=[AEIOU])", r"\1 R "),
+    (r"\bAH1 (?!N)", "AA1 "),
+    (r"(?<=[AEIOU][A-Z]1 )R (?=[^AEIOU])", ""),
+]
 # For words in no dictionary; longer spellings come first.
-_SPELLINGS = _table("""
+_SPELLINGS = sound_table("""
     tion SH AH N, igh AY, tch CH, ch CH, sh SH, th TH, ph F, ck K, ng NG, qu K W, ee IY, ea IY,
     oo UW, ou AW, ow OW, oa OW, ai EY, ay EY, oi OY, oy OY, au AO, er ER, ir ER, ur ER, ce S EH,
     ci S IY, a AA, b B, c K, d D, e EH, f F, g G, h HH, i IY, j JH, k K, l L, m M, n N, o OW, p P,
@@ -54,8 +69,8 @@ def guess_phones(word: str) -> list[str]:
     return [phone + "1" * (index == first) for index, phone in enumerate(phones)]
 
 
-def _nearest(consonant: str | None, finals: list[str]) -> str | None:
-    initials = _CONSONANTS[consonant][1:] if consonant else [""]
+def _nearest(consonant: str | None, finals: tuple[str, ...]) -> str | None:
+    initials = _CONSONANTS[consonant][1:] if consonant else ("",)
     for final in finals:
         for initial in initials:
             syllable = initial + final if initial else _ALONE.get(final, final)
@@ -67,11 +82,11 @@ def _nearest(consonant: str | None, finals: list[str]) -> str | None:
 
 def _vowel_syllable(onset: str | None, vowel: str, coda: str) -> tuple[str, bool]:
     """The syllable, and whether it took in the nasal `coda`."""
-    nasal = {"N": _BEFORE_N, "NG": _BEFORE_NG}.get(coda, {}).get(vowel, [])
+    nasal = {"N": _BEFORE_N, "NG": _BEFORE_NG}.get(coda, {}).get(vowel, ())
     if closed := _nearest(onset, nasal):
         return closed, True
     finals = _VOWELS[vowel]
-    return _nearest(onset, finals) or _nearest(onset, ["a", "e", "u"]) or "a", False
+    return _nearest(onset, finals) or _nearest(onset, ("a", "e", "u")) or "a", False
 
 
 def transliterate(phones: list[str]) -> tuple[str, ...]:
@@ -79,12 +94,10 @@ def transliterate(phones: list[str]) -> tuple[str, ...]:
 
     The stressed syllable is high, or falls if it is the last; those after it are light.
     """
-    joined = re.sub(
-        r"\b(?:(T) (S)|(D) (Z))$|\b([TD]) (R)\b", lambda m: m[0].replace(" ", ""), " ".join(phones)
-    )
-    phones = re.sub(
-        r"(?<=[A-Z] )Y UW", "IY UW", re.sub(r"ER(1?) (?=[AEIOU])", r"ER\1 R ", joined)
-    ).split()
+    joined = " ".join(phones)
+    for pattern, replacement in _REGROUPINGS:
+        joined = re.sub(pattern, replacement, joined)
+    phones = joined.split()
     sounds = [phone.rstrip("1") for phone in phones] + ["", ""]
     syllables: list[tuple[str, bool]] = []  # with whether it has an English vowel
     stressed, index = 0, 0

@@ -5,7 +5,10 @@ from kouji.text.normalization.rules import Match, follows, precedes, rule
 
 _PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|傍晚|清晨|夜里|[今明昨][早晚]"
 _MERIDIEM = r"(?: ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z]))"
-_BEFORE_A_SCORE = "(?:比分|比例|比率|比值|之比|配比|比例尺|赔率|得分|战绩)[^，。,;；]{0,5}|[以按]|按照|战成|打成|[胜负]"
+_BEFORE_A_SCORE = (
+    "(?:比分|比例|比率|比值|之比|配比|比例尺|赔率|得分|战绩)[^，。,;；]{0,5}"
+    "|[以按]|按照|战成|打成|[胜负]|半场|全场|[首次末]局"
+)
 _AFTER_A_SCORE = (
     "的?(?:比分|比例|优势|战绩)|[战打踢扳追][胜平成]|[获险大完力小惜告不绝][胜负败敌克杀]"
     "|击败|领先|落后|淘汰|逆转|横扫|拿下|取胜|[胜负赢输]"
@@ -44,7 +47,7 @@ def time_of_day(match: Match) -> str | None:
         return None
     hour, minute, second = (int(part or 0) for part in match.groups()[:3])
     said = _part_of_day(match, hour) + say_time(hour, minute, second)
-    return said[:-1] if precedes(match, f"{said[-1]}(?![别开配发享击名])") else said
+    return said[:-1] if precedes(match, f"{said[-1]}(?![别配发享击名])") else said
 
 
 @rule(rf"(1[0-2]|0?[1-9]){_MERIDIEM}")

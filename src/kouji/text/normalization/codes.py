@@ -7,10 +7,13 @@ from kouji.text.normalization.rules import BREATH, Match, after_range, follows, 
 from kouji.text.normalization.units import CURRENCIES, MEASURE, UNITS, any_of
 
 _CODE_CUE = (
-    "(?:[证密号编代条件货取区验票维份]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号|[电固]话|手机|[座总分]机"
-    "|[热专]线|传真|邮编|身份证|车牌|护照|订单|工单|快递|口令|拨打?|致电|呼叫|联系方式|后[三四六]位"
-    "|QQ|qq|ID|PIN|ISBN|[Tt]el|TEL)"
+    "(?:[证密号编代条件货取区验票维份]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号"
+    "|[电固]话|手机|[座总分]机|[热专]线|传真|邮编|身份证|车牌|护照|订单|工单|快递|口令|拨打?|致电"
+    "|呼叫|联系方式|后[三四六]位|QQ|qq|ID|PIN|ISBN|[Tt]el|TEL)"
     '(?:号码?)?(?:[是为:：]|[改换][成为]|就是|[请打拨])*[ “"(（]*'
+)
+_NUMBERED_PLACE = (
+    "室|房|病房|教室|宿舍|寝室|会议室|包[间厢]|号(?:房|[客病]房)|路|[国省]道|次列车|次?航班"
 )
 _QUANTITY_CUE = "[是为有达约共了到近过第价额于=+×÷*加减乘除以负]"
 _COUNTED = (
@@ -18,7 +21,7 @@ _COUNTED = (
     f"(?:{MEASURE}|(?:{any_of(UNITS)})(?![A-Za-z])|%)"
 )
 _SERVICES = r"11[0249]|12[02]|999|911|12[13]\d\d|100[018]\d|9[56]\d{3}"
-_CALLING = "打|拨|报警|呼叫|电话|急救|救护|火警|消防|民警|警[察方车]|客服|热线|接警|指挥中心|投诉|举报|咨询"
+_CALLING = "[打拨叫]|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
 _GROUP = 4  # digits that a listener can hold at once
 
 
@@ -48,10 +51,19 @@ def telephone(match: Match) -> str | None:
     return f"{BREATH}星号{BREATH}".join(map(say_code, match[0].split("****")))
 
 
-@rule(r"\d{2,}(?:[- ]\d+)*(?!\d|\.\d)")
+@rule(r"(?!20|21)[2-9]\d{3}-\d{4}(?![\d-])")
+def local_telephone(match: Match) -> str | None:
+    """Not a range, if it falls, or if neither half is round."""
+    first, second = match[0].split("-")
+    ranged = first < second and "0" in (first[-1], second[-1])
+    return None if ranged or _is_counted(match) else say_code(match[0])
+
+
+@rule(r"(?:\d{3,}|\d+(?=[- ]\d+[- ]\d))(?:[- ]\d+)*(?!\d|\.\d)")
 def announced_code(match: Match) -> str | None:
     """After 验证码, 尾号 and the like; also the second code of a list, and an extension."""
     cued = follows(match, rf"{_CODE_CUE}(?:[\d-]+[、或和/])?|\d{{3}}转")
+    cued = cued or precedes(match, "[是为](?:[您你]的|本次)?[一-鿿]{0,4}(?:[证密件]码|号码)")
     if not cued or (_is_counted(match) and not precedes(match, "次|的")):
         return None
     round_price = follows(match, "手机|订单|快递") and match[0].endswith(("00", "99"))
@@ -68,17 +80,21 @@ def service_number(match: Match) -> str | None:
     return say_code(match[0]) if called or (known and not arithmetic) else None
 
 
-@rule(
-    r"\d{3,5}(?=[”\"]? ?(?:室|房|病房|教室|宿舍|寝室|会议室|包[间厢]|号(?:房|[客病]房|客服)|路|[国省]道|次(?:列车|航班)|航班))"
-)
+@rule(rf"\d{{3,5}}(?= ?(?:{_NUMBERED_PLACE}))")
 def room_or_route(match: Match) -> str | None:
     return None if match[0].endswith("00") or follows(match, "第") else say_code(match[0])
 
 
-@rule(r"(?:985|211|996|618|315|520|404|502|7[3-8]7|1080|720|360)(?![\d]|[.:~-]\d)")
+@rule(r"(?<=[栋幢楼])\d{3,4}(?![\d.])|(?<=单元)\d{3,4}(?![\d.])")
+def flat(match: Match) -> str | None:
+    return None if _is_counted(match) or match[0].endswith("00") else say_code(match[0])
+
+
+@rule(r"(?:985|211|996|618|315|404|7[3-8]7|1080|720(?=[Pp]))(?![\d]|[.:~-]\d)")
 def number_as_a_name(match: Match) -> str | None:
     """Numbers that everyone knows as names: 985高校, 618大促, 波音737."""
-    if _is_counted(match) or follows(match, _QUANTITY_CUE) and not precedes(match, "[高大院工Pp]"):
+    quantity = follows(match, _QUANTITY_CUE) and not precedes(match, "[高大院工Pp]")
+    if quantity or _is_counted(match) or precedes(match, "[-+×÷*/=加减乘除]"):
         return None
     return say_digits(match[0], yao=match[0] in ("211", "618", "315"))
 
@@ -120,10 +136,11 @@ def arbitrary_digits(match: Match) -> str | None:
 
 
 # These go before dates, which a code can resemble; the rest only after them.
-FIRST_RULES = [telephone, announced_code]
+FIRST_RULES = [telephone, local_telephone, announced_code]
 RULES = [
     version,
     room_or_route,
+    flat,
     model_number,
     service_number,
     number_as_a_name,

@@ -27,7 +27,8 @@ _SURELY_A_SPAN = (
 )
 _PERHAPS_A_SPAN = "[有约近达这]|(?<![到])了|超过|大概|将近|上下|过去的?|至少|历史"
 _AFTER_A_SPAN = (
-    "年(?:的?(?:历史|文明|时间|岁月|光阴|古树)|[之以]?前|之久|[以]?来|[之以]?后|左右|以上)"
+    "年(?:的?(?:历史|文明|时间|岁月|光阴|古树|树龄|传统|传承|发展|积淀)"
+    "|[之以]?[前后]|之久|以?来|左右|以上)"
 )
 
 
@@ -112,12 +113,14 @@ def _is_year(match: Match, following: str) -> bool:
         return digits >= "50" and bool(born or re.search("(?:生于|早在)$", preceding))
     if len(digits) == 3:
         return bool(re.search("(?:[于在]|[(（])$", preceding)) and not digits.endswith("0")
-    if digits >= "2200" or re.search(f"(?:{_SURELY_A_SPAN})$", preceding):
+    if not "1000" < digits < "2200" or re.search(f"(?:{_SURELY_A_SPAN})$", preceding):
         return False
     cued_before = bool(re.search(f"(?:{_PERHAPS_A_SPAN})$", preceding))
     cued_after = bool(re.match(_AFTER_A_SPAN, following))
     if digits == "2000" and re.match("年(?:[之以]?后|以来|左右)", following):
         return not cued_before
+    if not cued_after and re.match("年(?![了的才就也都还])[一-鿿]", following):
+        return True  # 参加了2000年奥运会
     # A span is usually a round number, so one cue is enough; any other number needs two.
     return cued_before + cued_after < (1 if digits.endswith("00") else 2)
 
@@ -130,8 +133,10 @@ def year(match: Match) -> str | None:
     return say_digits(match[0]) if following[:1] == "年" and _is_year(match, following) else None
 
 
-@rule(rf"({_RECENT_YEAR}) ?(?:{DASH}|/) ?({_RECENT_YEAR}|\d\d)(?![\d.])")
+@rule(rf"({_YEAR}) ?(?:{DASH}|/) ?({_YEAR}|\d\d)(?![\d.])")
 def years_between(match: Match) -> str | None:
+    if match[1].endswith("00") and match[2].endswith("00"):
+        return None
     if precedes(match, f"(?![年届])(?:{_COUNTED})") or mentions(match, "[价薪资]"):
         return None
     return f"{say_digits(match[1])}到{say_digits(match[2])}"
@@ -146,6 +151,17 @@ def year_without_its_word(match: Match) -> str | None:
     if quantity or match[0].endswith("00") or re.match(f"{_COUNTED}|[=+×÷*/]", after_range(match)):
         return None
     return say_digits(match[0])
+
+
+@rule(r"((?:19|20)\d0)'?s(?![A-Za-z])")
+def english_decade(match: Match) -> str:
+    return f"{say_digits(match[1])}年代"
+
+
+@rule(rf"({_MONTH})·({_DAY})(?![\d·])")
+def day_as_a_name(match: Match) -> str:
+    """3·15晚会 is 三一五晚会."""
+    return say_cardinal(int(match[1])) + say_digits(match[2])
 
 
 @rule(r"\d[05](?=后(?![来面边者再就才]))")
@@ -165,5 +181,7 @@ RULES = [
     year_with_era,
     year,
     years_between,
+    english_decade,
+    day_as_a_name,
     generation,
 ]

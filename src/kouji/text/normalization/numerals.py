@@ -29,7 +29,7 @@ def say_cardinal(number: int, *, liang: bool = True) -> str:
     said = _positive(number)
     if said.startswith("一十"):
         said = said[1:]
-    return re.sub("^二(?=[百千万亿])|(?<=[万亿])二(?=千)", "两", said) if liang else said
+    return re.sub("^二(?=百[万亿]?$|[千万亿])|(?<=[万亿])二(?=千)", "两", said) if liang else said
 
 
 def say_number(written: str, *, liang: bool = True) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from kouji.text.normalization.numerals import say_count, say_number
+from kouji.text.normalization.numerals import say_count, say_digits, say_number
 from kouji.text.normalization.rules import (
     DASH,
     NUMBER,
@@ -20,7 +20,10 @@ _UNIT = rf"(?:{any_of(UNITS)})(?![A-Za-z])"
 _CURRENCY = any_of(CURRENCIES)
 _PARTS = {"%": "百分之", "‰": "千分之", "‱": "万分之"}
 _SCALES = {"k": "千", "K": "千", "w": "万", "W": "万"}
-_BEFORE_A_RANK = "第|[周初高大]|星期|礼拜|排名|No\\.|[比乘除加减]|[\\d)][-+×÷*/=:：]|[块毛]"
+_BEFORE_A_RANK = (
+    r"第|[周初高大]|星期|礼拜|排名|No\.|[比乘除加减]|[\d)][-+×÷*/=:：]|[块毛]|\d点"
+    r"|(?<![\d一-鿿])-|[到为是在至停]-"  # a minus sign
+)
 
 
 def _without_idle_zeros(number: str) -> str:
@@ -47,7 +50,7 @@ def money_with_sign_after(match: Match) -> str:
 def percentage(match: Match) -> str | None:
     if match[3] and len(match[1]) == 4 and match[1].isdigit():
         return None
-    return _PARTS[match[2] or match[3]] + say_number(_without_idle_zeros(match[1]))
+    return _PARTS[match[2] or match[3]] + say_number(_without_idle_zeros(match[1]), liang=False)
 
 
 @rule(rf"({NUMBER})([kKwW])(?![A-Za-z·])")
@@ -79,10 +82,17 @@ def measurement(match: Match) -> str | None:
         return None
     if match[3].isascii() and match[3].isupper() and precedes(match, r"\d"):
         return None  # 3V3, 1L2
-    return say_count(match[1]) + match[2] + UNITS[match[3]]
+    signed = follows(match, r"(?<!\d)-|零下")
+    return (say_number if signed else say_count)(match[1]) + match[2] + UNITS[match[3]]
 
 
-@rule(rf" ?/ ?({_UNIT}|(?=(?:{MEASURE}|[月日时]|学期)))")
+@rule(r"(?<=[12]米)\d[1-9](?![\d.厘公])")
+def height(match: Match) -> str:
+    """1米75 is 一米七五."""
+    return say_digits(match[0])
+
+
+@rule(rf" ?/ ?({_UNIT}|(?=[15]00(?:km|g|ml|mL|克|公里))|(?=(?:{MEASURE}|[月日时]|学期)))")
 def per(match: Match) -> str | None:
     """8元/斤, 5mg/L."""
     if not follows(
@@ -92,10 +102,17 @@ def per(match: Match) -> str | None:
     return "每" + UNITS.get(match[1], "")
 
 
+@rule(r"(km|m|kg|g|mg|mmol)/(h|s|min|L|l|ml|mL|kg|m²|m³|cm³)(?![A-Za-z])")
+def unit_without_a_number(match: Match) -> str:
+    return f"{UNITS[match[1]]}每{UNITS[match[2]]}"
+
+
 @rule(r"(?<![\d/])(\d{1,6}) ?[/⁄] ?(\d{1,6})(?![\d/]|\.\d)")
 def fraction(match: Match) -> str | None:
     if follows(match, "血压[^，。]{0,4}") or precedes(match, "mmHg|毫米汞柱") or int(match[2]) == 0:
         return None
+    if precedes(match, r"= ?\d+(?![\d/.%])") and not follows(match, r"[-+×*] ?"):
+        return f"{say_number(match[1])}除以{say_number(match[2])}"
     return f"{say_number(match[2])}分之{say_number(match[1])}"
 
 
@@ -135,4 +152,14 @@ def number(match: Match) -> str:
 
 
 FIRST_RULES = [money, money_with_sign_after, percentage]
-RULES = [abbreviated_scale, speed, measurement, per, fraction, fraction_sign, english_ordinal]
+RULES = [
+    abbreviated_scale,
+    speed,
+    measurement,
+    height,
+    per,
+    unit_without_a_number,
+    fraction,
+    fraction_sign,
+    english_ordinal,
+]

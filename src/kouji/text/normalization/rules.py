@@ -14,7 +14,7 @@ REACH = 16  # characters of context on either side
 
 HANZI = "一-鿿"
 NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)|\d+)(?:\.\d+)?"
-DASH = "[-~—–]{1,2}"
+DASH = "(?:--|——|[-~—–])"
 _RANGE_TAIL = re.compile(rf" ?(?:{DASH}|[到至或]) ?-?[\d.,]*\d ?")
 _RANGE_HEAD = re.compile(rf"\d+ ?(?:{DASH}|[到至、]) ?$")
 

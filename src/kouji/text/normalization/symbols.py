@@ -4,28 +4,26 @@ import unicodedata
 
 from kouji.text.normalization.numerals import say_cardinal, say_digits
 from kouji.text.normalization.rules import BREATH, HANZI, Match, follows, precedes, rule
-from kouji.text.normalization.units import CURRENCIES, UNITS, any_of
+from kouji.text.normalization.units import CURRENCIES, UNITS, any_of, name_table
 
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξοπρστυφχψω",
-        "阿尔法 贝塔 伽马 德尔塔 艾普西隆 泽塔 伊塔 西塔 约塔 卡帕 兰姆达 缪 纽 克西 奥密克戎 派 柔 "
-        "西格玛 陶 宇普西隆 斐 凯 普赛 欧米伽".split(),
-        strict=True,
-    )
-)
-_NAMES = {
-    "&": "和", "@": "艾特", "%": "百分号", "±": "正负", "√": "根号", "∞": "无穷大", "∠": "角",
-    "∵": "因为", "∴": "所以", "∈": "属于", "⊥": "垂直于", "∥": "平行于", "∑": "求和",
-    **{sign: name for sign, name in (UNITS | CURRENCIES).items() if len(sign) == 1 and not sign.isalpha()},
-}  # fmt: skip
+_GREEK = name_table("""
+    α=阿尔法 β=贝塔 γ=伽马 δ=德尔塔 ε=艾普西隆 ζ=泽塔 η=伊塔 θ=西塔 ι=约塔 κ=卡帕 λ=兰姆达 μ=缪
+    ν=纽 ξ=克西 ο=奥密克戎 π=派 ρ=柔 σ=西格玛 τ=陶 υ=宇普西隆 φ=斐 χ=凯 ψ=普赛 ω=欧米伽
+""")
+_NAMES = name_table("""
+    &=和 @=艾特 %=百分号 ±=正负 √=根号 ∞=无穷大 ∠=角 ∵=因为 ∴=所以 ∈=属于 ⊥=垂直于 ∥=平行于 ∑=求和
+""") | {
+    sign: name
+    for sign, name in (UNITS | CURRENCIES).items()
+    if len(sign) == 1 and not sign.isalpha() and sign not in "′″"
+}
 
 
 @rule(any_of(_NAMES))
 def named_symbol(match: Match) -> str | None:
     if match[0] == "√" and not precedes(match, r"[\d(a-z]"):
         return None  # a tick
-    return None if match[0] in "′″" else _NAMES[match[0]]
+    return _NAMES[match[0]]
 
 
 @rule("[#*]")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 
-def _table(pairs: str) -> dict[str, str]:
+def name_table(pairs: str) -> dict[str, str]:
     """From "kg,KG=千克 g=克"."""
     rows = (pair.split("=") for pair in pairs.split())
     return {symbol: name for symbols, name in rows for symbol in symbols.split(",")}
@@ -15,7 +15,7 @@ def any_of(symbols: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(symbols, key=len, reverse=True)))
 
 
-UNITS = _table("""
+UNITS = name_table("""
     km,KM,Km,㎞=公里 m=米 dm=分米 cm,CM,㎝=厘米 mm,MM,㎜=毫米 μm,um=微米 nm=纳米
     ft=英尺 inch=英寸 mi=英里
     km²,km2,㎢=平方公里 m²,m2,㎡=平方米 dm²=平方分米 cm²,cm2,㎠=平方厘米 mm²,mm2=平方毫米 ha=公顷
@@ -32,7 +32,7 @@ UNITS = _table("""
 """)
 TEMPERATURE = "℃|℉|°[CcF]|摄氏|华氏"
 
-CURRENCIES = _table("""
+CURRENCIES = name_table("""
     ¥,RMB,CNY,RMB¥=元 $,US$,USD=美元 €,EUR=欧元 £,GBP=英镑 JPY,JP¥=日元 ₩,KRW=韩元 HK$,HKD=港元
     NT$,TWD=新台币 A$,AU$,AUD=澳元 C$,CA$,CAD=加元 S$,SGD=新加坡元 CHF=瑞士法郎 ₽,RUB=卢布
     ₹,INR=卢比 ฿,THB=泰铢 ₫,VND=越南盾
@@ -45,10 +45,10 @@ MEASURE = (
     "天周年岁秒分点晚夜倍成折元毛角米里尺寸斤克吨磅升亩度伏瓦卡票股站字行列排组队卷册集章期届代人"
     "百千万亿兆余多几]"
     "|小时|星期|礼拜|钟头|刻钟|季度|世纪|公[里斤分顷升]|[厘毫微纳分]米|毫[升克秒安]|英[里尺寸镑]"
-    "|[平立]方|平米|[美欧日韩港澳加]元|人民币|摄氏|加仑|盎司|光年|海里|左右|以[上下内]|积分|像素"
+    "|[平立]方|平米|[美欧日韩港澳加]元|人民币|摄氏|加仑|盎司|光年|海里|左右|以[上下内]|积分|像素|室(?=\\d[厅卫])|[厅卫男女胜负平居]"
 )
 # After these, a number says which one, not how many: 2楼 is 二楼.
 RANK = (
-    "[号楼月日班级等线路室期两]|年级|年[0-9]+班|单元|季度|世纪|点[0-9]+[%元米]|次[元方幂]|分之"
+    "[号楼月日班级等线路期两折]|室(?!\\d[厅卫])|年级|年[0-9]+班|单元|季度|世纪|点[0-9]+[%元米]|次[元方幂]|分之"
     "|[档区]|维|进制|手"
 )
