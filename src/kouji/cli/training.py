@@ -1,7 +1,7 @@
 """`kouji prepare`, `kouji train` and `kouji export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -100,6 +100,7 @@ def export(
     voices: Annotated[tuple[str, ...], Parameter(name="--voice")] = (),
     trainable: bool = False,
     int8: bool = False,
+    runtime: Annotated[Literal["kouji", "sherpa-onnx"], Parameter(name="--for")] = "kouji",
 ) -> None:
     """Turn a run into a model folder that `kouji say --model` loads.
 
@@ -116,9 +117,14 @@ def export(
         Include weights that others can fine-tune from.
     int8
         Store the large matrices in eight bits: smaller and faster, and no longer exact.
+    runtime
+        With `sherpa-onnx`, write what that runtime loads. RUN may then also be a model folder, or
+        `bundled`.
     """
     from kouji.training import export as exporting
+    from kouji.training.sherpa import export_for_sherpa
     from kouji.training.voices import parse_voices
 
-    description = exporting.export(run, output, parse_voices(voices), trainable, int8)
+    exporter = export_for_sherpa if runtime == "sherpa-onnx" else exporting.export
+    description = exporter(run, output, parse_voices(voices), trainable, int8)
     print(f"Wrote {output} at step {description.steps}; voices: {len(description.voices)}")

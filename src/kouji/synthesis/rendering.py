@@ -11,12 +11,13 @@ from kouji.audio.limiter import amplify
 from kouji.audio.spectrum import FRAME_RATE, HOP
 from kouji.synthesis.graphs import Floats, Graphs, Integers
 from kouji.synthesis.utterances import Script, Utterance, write_script
+from kouji.text import Boundary, Syllable
 
 # The model renders this much silence at each end, where sounds begin and die away.
-_LEAD_FRAMES, _TAIL_FRAMES = 3, 4
+LEAD_FRAMES, TAIL_FRAMES = 3, 4
 # A rare draw of the duration noise would otherwise hold one sound for seconds.
-_MAX_PHONE_FRAMES = 40
-_FADE = np.sin(np.linspace(0, np.pi / 2, 2 * HOP, dtype=np.float32)) ** 2
+MAX_PHONE_FRAMES = 40
+FADE = np.sin(np.linspace(0, np.pi / 2, 2 * HOP, dtype=np.float32)) ** 2
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,14 @@ def render(
     samples = set_level(decoded[0])
     if delivery.volume:
         samples = amplify(samples, delivery.volume)
-    samples[: len(_FADE)] *= _FADE
-    samples[-len(_FADE) :] *= _FADE[::-1]
+    samples[: len(FADE)] *= FADE
+    samples[-len(FADE) :] *= FADE[::-1]
 
     gap_frames = round(
         (utterance.break_seconds or utterance.gap_seconds / delivery.speed) * FRAME_RATE
     )
     # A break at either end of the text has no neighbour to share it with, so it is all added.
-    rendered_frames = 0 if utterance.follows is None else _LEAD_FRAMES + _TAIL_FRAMES
+    rendered_frames = 0 if utterance.follows is None else LEAD_FRAMES + TAIL_FRAMES
     silent_frames = max(0, gap_frames - rendered_frames)
     token_starts = (silent_frames + durations.cumsum() - durations) * HOP / SAMPLE_RATE
     before = np.zeros(silent_frames * HOP, np.float32)
@@ -72,12 +73,23 @@ def render(
     return Rendering(np.concatenate([before, samples, after]), token_starts[script.spans])
 
 
+def follows_pitch(graphs: Graphs, noise_width: int, voice: Floats) -> bool:
+    """Whether a model lets its pitch be set. One that predicts no pitch ignores the ratio."""
+    utterance = Utterance([Syllable("啊", "a1", "a1", 0, 1, Boundary.SENTENCE)], None)
+    deliveries = (Delivery(voice, 1, 0, 0, pitch_ratio) for pitch_ratio in (0.8, 1.25))
+    low, high = (
+        render(graphs, noise_width, utterance, delivery, np.random.default_rng(0)).samples
+        for delivery in deliveries
+    )
+    return not np.array_equal(low, high)
+
+
 def _pace(drawn: Integers, script: Script, speed: float) -> Integers:
     """Frames for each token, with pauses as long as their punctuation asks."""
-    frames = drawn.clip(1, _MAX_PHONE_FRAMES).astype(np.float64)
+    frames = drawn.clip(1, MAX_PHONE_FRAMES).astype(np.float64)
     for token, seconds in script.pauses.items():
         frames[token] = seconds * FRAME_RATE
     # Rounding the running total keeps the speed exact; rounding each token would bias it.
     durations = np.diff(np.rint(frames.cumsum() / speed), prepend=0).clip(min=1).astype(np.int64)
-    durations[[0, -1]] = _LEAD_FRAMES, _TAIL_FRAMES
+    durations[[0, -1]] = LEAD_FRAMES, TAIL_FRAMES
     return durations

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Generator, Iterator, Mapping
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from kouji.synthesis.graphs import Floats, Graphs
 from kouji.synthesis.model_folder import BUNDLED, read_description
 from kouji.synthesis.parallel import map_ahead, usable_cores
 from kouji.synthesis.passage import Passage
-from kouji.synthesis.rendering import Delivery, Rendering, render
+from kouji.synthesis.rendering import Delivery, Rendering, follows_pitch, render
 from kouji.synthesis.speech import Speech
 from kouji.synthesis.timings import Timing
 from kouji.synthesis.utterances import Style, Utterance
@@ -118,9 +119,15 @@ class Synthesizer:
             )
             for style in passage.styles
         }
+        if any(each.pitch_ratio != 1 for each in deliveries.values()) and not self._follows_pitch:
+            raise OptionError(f"the pitch of a {self.description.preset} model cannot be set")
         utterances = passage.utterances()
         first = next(utterances)  # Text with nothing to speak is refused now, not when iterated.
         return self._chunks(passage, chain([first], utterances), deliveries, seed)
+
+    @cached_property
+    def _follows_pitch(self) -> bool:
+        return follows_pitch(self._graphs, self.description.noise_width, self._embedding(None))
 
     def _embedding(self, voice: str | None) -> Floats:
         voice = self.voices[0] if voice is None else voice
