@@ -1,4 +1,4 @@
-"""Train the polyphone model, polyphones.json.gz, in about half a minute.
+"""Train the polyphone model, polyphones.json.gz, in about ten CPU seconds.
 
 It learns from CPP dev, g2pL train and reading_data/sentences.txt. With --validate it writes
 nothing, and prints the accuracy under cross-validation on those sets instead.

@@ -78,6 +78,7 @@ def test_a_bad_entry_is_refused(entries):
         ("银行\tyin2 xing2\r\n女孩\tnv2 hai2\r\n", "utf-16"),
         ("我的词典,,\n词语,拼音,备注\n银行,yín xíng,测试\n,,\n女孩,nǘ hái,\n", "gbk"),
         ('Word;Pinyin\n"银行";"YIN2 XING2"\n女孩;nv2;hai2', "utf-8-sig"),
+        ("拼音,词语\nyin2 xing2,银行\nnv2 hai2,女孩", "utf-8"),
         ("银行：yin2xing2\n女孩 = nü2 hai2", "utf-8"),
         ('{"银行": "yin2 xing2", "女孩": ["nv2", "hai2"]}', "utf-8"),
     ],
@@ -92,6 +93,9 @@ def test_files_as_people_save_them(tmp_path, content, encoding):
 def test_a_fault_in_a_file_names_its_line(tmp_path):
     path = tmp_path / "lexicon.txt"
     with pytest.raises(FileError):
+        Lexicon.load(path)
+    path.touch()
+    with pytest.raises(TextError, match="no entries"):
         Lexicon.load(path)
     path.write_text("银行 yin2 hang2\n\n重庆 chong2\n", encoding="utf-8")
     with pytest.raises(TextError, match="line 3: 重庆"):

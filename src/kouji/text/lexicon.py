@@ -109,6 +109,8 @@ class Lexicon:
                 lexicon.add(word, reading)
             except TextError as error:
                 raise TextError(f"{place}: {error}") from None
+        if not lexicon:
+            raise TextError(f"{path} has no entries; write one to a line, such as: 单于 chan2 yu2")
         return lexicon
 
     def overrides(self, folded: str, beside: list[Override]) -> list[Override]:
@@ -164,8 +166,11 @@ def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
     for index, (_, fields) in enumerate(rows[:5]):
         if parse_pinyin(_reading(fields[1:])):
             break
-        if len(fields) > 1 and _HEADINGS.fullmatch(fields[1]):
-            rows = rows[index + 1 :]  # a spreadsheet's header row, and any title above it
+        if len(fields) > 1 and any(map(_HEADINGS.fullmatch, fields[:2])):
+            # A spreadsheet's header row, with any title above it, says which column is which.
+            rows = rows[index + 1 :]
+            if not _HEADINGS.fullmatch(fields[1]):
+                rows = [(number, row[1::-1]) for number, row in rows]
             break
     return [(f"{path}, line {number}", word, _reading(rest)) for number, (word, *rest) in rows]
 
