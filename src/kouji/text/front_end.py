@@ -98,7 +98,9 @@ def _read_sentence(written: Normalized, polyphones: Polyphones) -> tuple[Boundar
     for position, listed in enumerate(readings):
         if position < resume:
             continue
-        if given := written.given.get(position):
+        given = written.given.get(position)
+        # A traditional form that only confirms the dictionary leaves it its neutral tone: 頭髮.
+        if given and given != Given(1, (listed.lstrip(UNSTRESSED),)):
             said = _given_syllables(written, position, given)
             resume = position + given.length
             said[-1].boundary = boundaries[resume - 1]

@@ -7,13 +7,15 @@ from itertools import pairwise
 from kouji.text.dictionary import NOT_A_WORD, load_dictionary
 from kouji.text.reading import Boundary, Syllable
 
-_DIGITS = "零〇一二三四五六七八九幺"
+_DIGIT = "[零〇一二三四五六七八九幺]"
 # Where 一 is a digit or an ordinal, or closes a word, and so keeps its first tone.
 _PLAIN_YI = re.compile(
-    "(?<=[第十零〇初统唯惟])一|(?<=[二三四五六七八九])一(?![百千万亿起定样直般共下些])"
-    "|(?<=星期|礼拜|分之)一|(?<=月)一(?=[日号])|(?<=[百千万])一(?=十)|(?<=一)一"
-    f"|一(?=[{_DIGITS}]|月(?!一)|号|楼|年级|等[奖功]|线城|季度|把手|审|战(?![成到])|点[{_DIGITS[:2]}二三四五六七八九]"
-    "|[级期](?!一)|[、，]?二)"
+    "(?<=[第十零〇一初统唯惟])一|(?<=星期|礼拜|分之)一"
+    "|(?<=[二三四五六七八九])一(?![百千万亿起定样直般共下些])|(?<=[百千万])一(?=十)"
+    f"|一(?=点?{_DIGIT}(?<!点一))"  # 一九四八, 一点五, but not 一点一滴
+    f"|一(?=[加减乘除]以?{_DIGIT})|(?<={_DIGIT}[加减乘比])一(?![百千万亿])"
+    "|(?<=月)一(?=[日号])|一(?=[月级期](?!一)|[号楼审]|单元|路公交|班(?![人车飞])|年级|等[奖功])"
+    "|一(?=线城|季度|把手|战(?![成到]))"
 )
 # A word such as 这一 or 每一 only seems to end in 一: the measure word is still to come.
 _BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就只看想"
