@@ -103,6 +103,12 @@ def test_the_identifier_follows_the_content(tmp_path):
     assert label_in(files[0])["ProduceID"] != label_in(files[2])["ProduceID"]
 
 
+@pytest.mark.parametrize("name", LABELLED)
+def test_a_service_can_name_itself_as_the_producer(monkeypatch, name):
+    monkeypatch.setenv("KOUJI_CONTENT_PRODUCER", '某某"公司')
+    assert label_in(b"".join(Encoder(name).stream(CHUNKS)))["ContentProducer"] == '某某"公司'
+
+
 def test_a_wav_past_four_gibibytes_keeps_its_length():
     size = 5 << 30
     header = wav_header(SAMPLE_RATE, b"{}", size)

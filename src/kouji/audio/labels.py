@@ -5,6 +5,7 @@ TC260-PG-202510A.
 """
 
 import json
+import os
 import struct
 
 KEY = b"AIGC"
@@ -17,12 +18,14 @@ _OGG_CHECKSUM, _OGG_SEGMENT_COUNT = slice(22, 26), 26  # places in a page's head
 
 def synthetic_label(identifier: str) -> bytes:
     """The label as JSON. "1" means that the content is certainly synthetic."""
+    # The standard wants the name or code of whoever provides the service, which only they know.
+    producer = os.environ.get("KOUJI_CONTENT_PRODUCER") or _PRODUCER
     fields = {
         "Label": "1",
-        "ContentProducer": _PRODUCER,
+        "ContentProducer": producer,
         "ProduceID": identifier,
         "ReservedCode1": "",
-        "ContentPropagator": _PRODUCER,
+        "ContentPropagator": producer,
         "PropagateID": identifier,
         "ReservedCode2": "",
     }

@@ -8,7 +8,8 @@ from functools import cache
 from itertools import islice
 from typing import TypeVar
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def usable_cores() -> int:

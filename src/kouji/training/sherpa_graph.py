@@ -18,6 +18,8 @@ from kouji.training.sherpa_tokens import FOLLOWERS, MAX_PHONES, Vocabulary
 
 # sherpa-onnx passes these unless it is told otherwise; the graph takes them as the model's own.
 _USUAL_NOISE_SCALE, _USUAL_DURATION_NOISE = 0.667, 0.8
+# It also cuts every long silence to this share, so a pause is made that much too long.
+_USUAL_SILENCE_SCALE = 0.2
 
 # It binds the inputs by position, and knows the last by its name.
 _SIGNATURE = """kouji (
@@ -53,13 +55,13 @@ _BEFORE_THE_ENCODER = """
 """
 
 _BETWEEN_THE_GRAPHS = """
-    all_drawn = Reshape(encoder_durations, last)
-    whole_drawn = Slice(all_drawn, one, last)
+    whole_drawn = Reshape(encoder_durations, last)
     drawn = Cast <to = 1> (whole_drawn)
     bounded = Clip(drawn, unit, max_phone_frames)
     slot_pauses = Gather(pause_frames_of, ids)
     padded_pauses = Reshape(slot_pauses, last)
-    pauses = Compress(padded_pauses, is_phone)
+    inner_pauses = Compress(padded_pauses, is_phone)
+    pauses = Pad(inner_pauses, one_at_each_end)
     is_pause = Greater(pauses, nought)
     frames = Where(is_pause, pauses, bounded)
     paced = Mul(frames, length_scale)
@@ -69,7 +71,8 @@ _BETWEEN_THE_GRAPHS = """
     starts = Round(exact_starts)
     lengths = Sub(ends, starts)
     audible = Max(lengths, unit)
-    inner = Cast <to = 7> (audible)
+    whole = Cast <to = 7> (audible)
+    inner = Slice(whole, one, last)
     durations = Concat <axis = 0> (lead_frames, inner, tail_frames)
     decoder_durations = Unsqueeze(durations, zero)
 
@@ -152,6 +155,7 @@ def _constants(
         "zero": [0],
         "one": [1],
         "last": [-1],
+        "one_at_each_end": [1, 1],
         "as_tokens": [-1, 3],
         "as_frames": [-1, HOP],
         "follower_of": vocabulary.follower,
@@ -173,8 +177,8 @@ def _constants(
         "duration_noise_factor": description.speaking.duration_noise / _USUAL_DURATION_NOISE,
         "max_phone_frames": MAX_PHONE_FRAMES,
         "pause_frames_of": np.outer(vocabulary.pause_seconds * FRAME_RATE, np.ones(MAX_PHONES)),
-        "pause_samples_of": vocabulary.pause_seconds * SAMPLE_RATE,
-        "rendered_samples": (LEAD_FRAMES + TAIL_FRAMES) * HOP,
+        "pause_samples_of": vocabulary.pause_seconds * SAMPLE_RATE / _USUAL_SILENCE_SCALE,
+        "rendered_samples": (LEAD_FRAMES / _USUAL_SILENCE_SCALE + TAIL_FRAMES) * HOP,
         "speech_level": SPEECH_LEVEL,
         "active_range": 10 ** (-25 / 10),
         "ceiling": 0.99,

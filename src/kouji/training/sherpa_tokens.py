@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kouji.text import PAUSE_SECONDS, Boundary, dictionary_words, read
+from kouji.text.normalization import say_cardinal, say_date
 from kouji.text.phones import END, PAUSE, Token, silence, syllable_tokens
 
 MARKS = {
@@ -27,6 +28,7 @@ MAX_PHONES = 2  # in a token
 # What can come next: a syllable in one of the five tones, a mark, or nothing.
 FOLLOWERS: list[str | Boundary | None] = [*"12345", *dict.fromkeys(MARKS.values()), None]
 
+_NUMBERS, _YEARS = range(10_000), range(1900, 2100)
 _WORD_END = "_"
 _YI, _BU = "一", "不"  # Alone, these have tokens of their own, since their tones depend on more.
 
@@ -67,8 +69,14 @@ def build_vocabulary() -> Vocabulary:
 
 def _lexicon() -> dict[str, list[str]]:
     words = dict(dictionary_words())
-    for character in string.digits + string.ascii_uppercase:
-        words[character.lower()] = [syllable.pinyin for syllable in read(character).syllables]
+    # sherpa-onnx reads no numbers by itself, and drops each one that is not listed whole.
+    spelt_out = {
+        **{str(number): say_cardinal(number) for number in _NUMBERS},
+        **{f"{year}年": say_date(str(year)) for year in _YEARS},
+        **{letter.lower(): letter for letter in string.ascii_uppercase},
+    }
+    for word, said in spelt_out.items():
+        words[word] = [syllable.pinyin for syllable in read(said).syllables]
     lexicon = {word: [*pinyin[:-1], pinyin[-1] + _WORD_END] for word, pinyin in words.items()}
     return lexicon | {_YI: [_YI], _BU: [_BU]}
 

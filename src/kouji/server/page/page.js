@@ -41,8 +41,8 @@ function offer(link, blob) {
 
 function wordElement(word, index) {
   const pinyin = element("small", {}, word.pinyin.map(withToneMark).join(" "));
-  const written = element("span", {}, reading.written(index));
-  const made = element(reading.canCorrect(index) ? "button" : "span", {}, written, pinyin);
+  const name = reading.canCorrect(index) ? "button" : "span";
+  const made = element(name, {}, pinyin, reading.written(index));
   made.classList.add("word");
   made.classList.toggle("corrected", reading.noteOn(index) !== null);
   if (made.matches("button")) made.onclick = () => attempt(() => askForReading(index));
