@@ -5,14 +5,18 @@ from torch.nn import functional
 
 from kouji.files import Record
 from kouji.models.interface import Mask, masked
+from kouji.models.limits import Count, Share, require_odd
 from kouji.models.precision import full_precision
 
 
 class ConvNeXtConfig(Record, frozen=True, tag="convnext", tag_field="kind"):
-    width: int
-    blocks: int
-    kernel: int
-    dropout: float = 0.0
+    width: Count
+    blocks: Count
+    kernel: Count
+    dropout: Share = 0.0
+
+    def __post_init__(self) -> None:
+        require_odd(self.kernel)
 
     def build(self, inputs: int, outputs: int, voice_width: int = 0) -> "ConvNeXt":
         return ConvNeXt(self, inputs, outputs, voice_width)

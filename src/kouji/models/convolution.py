@@ -8,6 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+# From this many input channels, a CPU trains up to twice as fast on one plain matrix product.
+_WIDE = 512
+
 
 class _Filters(nn.Linear):
     """A matrix whose rows, under weight normalisation, each have a length learnt apart."""
@@ -19,11 +22,15 @@ class _Filters(nn.Linear):
     def matrix(self) -> Tensor:
         if self.gain is None:
             return self.weight
-        return self.weight * (self.gain / self.weight.norm(dim=1)).unsqueeze(1)
+        lengths = self.weight.norm(dim=1)
+        if torch.jit.is_tracing():
+            # As a constant, it lets the exporter store the product and nothing else.
+            lengths = torch.tensor(lengths.tolist())
+        return self.weight * (self.gain / lengths).unsqueeze(1)
 
 
 class Conv(_Filters):
-    """Keeps the length, by padding with zeros. The kernel is odd."""
+    """Pads with zeros, so that without a stride it keeps the length. The kernel is odd."""
 
     def __init__(
         self,
@@ -31,20 +38,33 @@ class Conv(_Filters):
         outputs: int,
         kernel: int,
         dilation: int = 1,
+        *,
+        stride: int = 1,
+        groups: int = 1,
         normalised: bool = False,
         bias: bool = True,
     ) -> None:
-        super().__init__(outputs, kernel * inputs, normalised, bias)
-        self.kernel, self.dilation = kernel, dilation
+        super().__init__(outputs, kernel * inputs // groups, normalised, bias)
+        self._kernel, self._dilation, self._stride, self._groups = kernel, dilation, stride, groups
+        self._reach = dilation * (kernel // 2)
+        self._wide = inputs >= _WIDE and groups == 1
 
     def forward(self, sequence: Tensor) -> Tensor:
-        if self.kernel == 1:
+        if self._kernel == self._stride == self._groups == 1:
             return functional.linear(sequence, self.matrix(), self.bias)
-        filters = self.matrix().view(self.out_features, 1, self.kernel, -1).permute(0, 3, 1, 2)
+        if self._wide and sequence.is_cpu:
+            return functional.linear(self._windows(sequence), self.matrix(), self.bias)
+        filters = self.matrix().view(self.out_features, 1, self._kernel, -1).permute(0, 3, 1, 2)
         image = sequence.unsqueeze(1).permute(0, 3, 1, 2)
-        padding = 0, self.dilation * (self.kernel // 2)
-        image = functional.conv2d(image, filters, self.bias, 1, padding, (1, self.dilation))
+        geometry = (1, self._stride), (0, self._reach), (1, self._dilation), self._groups
+        image = functional.conv2d(image, filters, self.bias, *geometry)
         return image.permute(0, 2, 3, 1).squeeze(1)
+
+    def _windows(self, sequence: Tensor) -> Tensor:
+        """What each output reads, side by side: [batch, time / stride, kernel * inputs]."""
+        padded, span = functional.pad(sequence, (0, 0, self._reach, self._reach)), 2 * self._reach
+        taps = range(0, span + 1, self._dilation)
+        return torch.cat([padded[:, tap : tap - span or None : self._stride] for tap in taps], -1)
 
 
 class Upsample(_Filters):

@@ -9,15 +9,16 @@ from torch.nn import functional
 from kouji.files import Record
 from kouji.models.convnext import DepthwiseConv
 from kouji.models.interface import Mask, Mean, masked, masked_mean
+from kouji.models.limits import Count, Share
 from kouji.models.precision import full_precision
 from kouji.models.spline import BINS, Spline
 
 
 class DurationConfig(Record, frozen=True):
-    width: int
-    layers: int
-    couplings: int
-    dropout: float
+    width: Count
+    layers: Count
+    couplings: Count
+    dropout: Share
 
 
 class _DilatedStack(nn.Module):

@@ -6,11 +6,12 @@ from torch import Tensor, nn
 from kouji.files import Record
 from kouji.models.convnext import ConvNeXtConfig
 from kouji.models.interface import Mask
+from kouji.models.limits import Count
 from kouji.models.wavenet import WaveNetConfig
 
 
 class FlowConfig(Record, frozen=True):
-    couplings: int
+    couplings: Count
     network: ConvNeXtConfig | WaveNetConfig
 
 

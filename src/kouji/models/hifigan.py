@@ -10,20 +10,24 @@ from kouji.audio.spectrum import HOP
 from kouji.files import Record
 from kouji.models.convolution import Conv, Upsample
 from kouji.models.interface import Mask, Mean, masked
+from kouji.models.limits import Count, require_odd
 
 _SLOPE = 0.1
 
 
 class HifiGanConfig(Record, frozen=True, tag="hifi-gan", tag_field="kind"):
-    width: int  # at frame rate; each stage halves it
-    rates: list[int]  # by which each stage upsamples
-    kernels: list[int]  # one residual block for each, in every stage
-    dilations: list[int]  # within each block
+    width: Count  # at frame rate; each stage halves it
+    rates: list[Count]  # by which each stage upsamples
+    kernels: list[Count]  # one residual block for each, in every stage
+    dilations: list[Count]  # within each block
     paired: bool = True  # whether a plain convolution follows each dilated one
 
     def __post_init__(self) -> None:
         if math.prod(self.rates) != HOP or any(rate < 2 for rate in self.rates):
             raise ValueError(f"rates must be 2 or more and multiply to {HOP}")
+        if not self.kernels or self.width < 2 ** len(self.rates):
+            raise ValueError("each stage needs a kernel, and a width that can be halved")
+        require_odd(*self.kernels)
 
     def build(self, latent_width: int, voice_width: int) -> "HifiGanDecoder":
         return HifiGanDecoder(self, latent_width, voice_width)

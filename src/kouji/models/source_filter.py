@@ -12,6 +12,7 @@ from kouji.audio.spectrum import HOP
 from kouji.files import Record
 from kouji.models.convnext import ConvNeXtConfig, start_near_zero
 from kouji.models.interface import Mask, Mean, masked_mean
+from kouji.models.limits import Count
 from kouji.models.pitch import standardise_pitch
 from kouji.models.precision import full_precision
 from kouji.models.short_time import FREQUENCIES, OVERHANG, STEP, WINDOW, ShortTimeFourier
@@ -30,7 +31,7 @@ class _Filters(NamedTuple):
 
 class SourceFilterConfig(Record, frozen=True, tag="source-filter", tag_field="kind"):
     network: ConvNeXtConfig
-    bands: int
+    bands: Count
 
     def build(self, latent_width: int, voice_width: int) -> "SourceFilterDecoder":
         return SourceFilterDecoder(self, latent_width, voice_width)

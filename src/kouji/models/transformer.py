@@ -7,18 +7,24 @@ from torch.nn import functional
 from kouji.files import Record
 from kouji.models.convolution import Conv
 from kouji.models.interface import Mask, masked
+from kouji.models.limits import Count, Even, Share, Whole, require_odd
 
 _IGNORED = -1e4  # the attention logit of padding
 
 
 class TransformerConfig(Record, frozen=True, tag="transformer", tag_field="kind"):
-    width: int
-    layers: int
-    heads: int
-    inner_width: int
-    kernels: tuple[int, int]  # of the two feed-forward convolutions
-    dropout: float = 0.0
-    window: int = 0  # steps each way that have a relative position; 0: absolute sinusoids
+    width: Even
+    layers: Count
+    heads: Count
+    inner_width: Count
+    kernels: tuple[Count, Count]  # of the two feed-forward convolutions
+    dropout: Share = 0.0
+    window: Whole = 0  # steps each way that have a relative position; 0: absolute sinusoids
+
+    def __post_init__(self) -> None:
+        require_odd(*self.kernels)
+        if self.width % self.heads:
+            raise ValueError("heads must divide width")
 
 
 class _Attention(nn.Module):

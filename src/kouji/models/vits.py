@@ -20,6 +20,7 @@ from kouji.models.interface import (
     SpeechModel,
     masked_mean,
 )
+from kouji.models.limits import Amount, Count, Even, SegmentFrames
 from kouji.models.posterior import LinearPosteriorConfig, MelPosteriorConfig
 from kouji.models.prior import FramePriorConfig
 from kouji.models.source_filter import SourceFilterConfig
@@ -32,16 +33,16 @@ from kouji.models.transformer import TransformerConfig
 class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
     """Each part's configuration names its kind and builds it."""
 
-    latent_width: int
-    voice_width: int
-    segment_frames: int  # of each clip, decoded in training
+    latent_width: Even
+    voice_width: Count
+    segment_frames: SegmentFrames  # of each clip, decoded in training
     text_encoder: ConvNeXtConfig | TransformerConfig
     durations: DurationConfig
     prior: FramePriorConfig | TokenPriorConfig
     posterior: MelPosteriorConfig | LinearPosteriorConfig
     flow: FlowConfig
     decoder: SourceFilterConfig | HifiGanConfig
-    voice_deviation: float = 0.3  # of the speakers' embeddings at the start
+    voice_deviation: Amount = 0.3  # of the speakers' embeddings at the start
     whole_clip_mel: bool = False  # whether a segment's target mel is cut from its clip's
 
     def __post_init__(self) -> None:

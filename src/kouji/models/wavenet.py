@@ -5,13 +5,17 @@ from torch import Tensor, nn
 from kouji.files import Record
 from kouji.models.convolution import Conv
 from kouji.models.interface import Mask, masked
+from kouji.models.limits import Count, require_odd
 from kouji.models.precision import full_precision
 
 
 class WaveNetConfig(Record, frozen=True, tag="wavenet", tag_field="kind"):
-    width: int
-    layers: int
-    kernel: int
+    width: Count
+    layers: Count
+    kernel: Count
+
+    def __post_init__(self) -> None:
+        require_odd(self.kernel)
 
     def build(self, inputs: int, outputs: int, voice_width: int) -> "WaveNet":
         return WaveNet(self, inputs, outputs, voice_width)

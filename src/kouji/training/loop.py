@@ -25,7 +25,7 @@ from kouji.training.hardware import tune_process
 from kouji.training.monitor import Monitor
 from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
 from kouji.training.settings import Settings, flatten
-from kouji.training.team import joined_team
+from kouji.training.team import join_team
 from kouji.training.trainer import Trainer
 
 _MAX_FAILED_STEPS = 10  # in a row
@@ -62,7 +62,8 @@ def train(
     if source and source.description.settings.model != settings.model:
         raise OptionError(f"fine-tuning cannot change the model settings of {source.name}")
     tune_process()
-    with joined_team() as team, ExitStack() as held, _interruption() as interrupted:
+    team = join_team()
+    with ExitStack() as held, _interruption() as interrupted:
         if team.from_leader(lambda: description) != description:
             raise TrainingError("the processes of this run differ in their data or settings")
         team.from_leader(lambda: _report_unusable(data, settings))

@@ -6,6 +6,8 @@ from pathlib import Path
 import onnx
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
+from kouji.training.quantising_convolutions import quantise_convolutions
+
 
 def quantise(path: Path) -> None:
     """Rewrite the graph at `path`. Only residual blocks change, where the errors are diluted."""
@@ -13,6 +15,7 @@ def quantise(path: Path) -> None:
     in_blocks = [node.name for node in graph.graph.node if "/blocks." in node.name]
     if not in_blocks:
         return
+    quantise_convolutions(graph, in_blocks)
     logging.disable(logging.WARNING)  # It advises, on the root logger, steps that do not apply.
     try:
         quantize_dynamic(

@@ -13,31 +13,28 @@ from kouji.files import PathLike, Record, read_text
 from kouji.models.discriminators import DiscriminatorConfig
 from kouji.models.fastspeech2.model import FastSpeech2Config
 from kouji.models.interface import Focus, Part
+from kouji.models.limits import Amount, Count, Share, Whole
 from kouji.models.vits import VitsConfig
 from kouji.synthesis.model_folder import Speaking
 
 _PRESETS = resources.files("kouji.training") / "presets"
 
-Count = Annotated[int, msgspec.Meta(ge=1)]
-Steps = Annotated[int, msgspec.Meta(ge=0)]
-Amount = Annotated[float, msgspec.Meta(ge=0)]
-Share = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Tree = dict[str, Any]
 
 
 class Phase(Record, frozen=True):
     """A stretch of training with its own losses. Rates are multiples of the optimizer's."""
 
-    steps: Steps
+    steps: Whole
     weights: dict[str, Amount]  # of each loss
     ramps: dict[str, Count] = {}  # noqa: RUF012  Steps over which a weight rises from zero.
     rate: Amount = 1.0
     final_rate: Amount = 1.0
     hold: Share = 0.0  # of the phase, at `rate`; then a straight line to `final_rate`
     epoch_decay: Annotated[float, msgspec.Meta(gt=0, le=1)] = 1.0  # multiplies the rate each epoch
-    root_decay_after: Steps = 0  # From here the rate falls as 1 / sqrt(step); 0: never.
+    root_decay_after: Whole = 0  # From here the rate falls as 1 / sqrt(step); 0: never.
     part: Part = "whole"
-    guided_steps: Steps = 0  # on the prepared alignment, before the model searches for its own
+    guided_steps: Whole = 0  # on the prepared alignment, before the model searches for its own
     # In place of the run's own, for a part that is trained separately:
     batch_clips: Count | None = None  # whatever their length
     betas: tuple[Share, Share] | None = None
@@ -67,27 +64,27 @@ class OptimizerSettings(Record, frozen=True):
     betas: tuple[Share, Share]
     weight_decay: Amount
     muon_rate: Amount = 0.0  # for the matrices inside residual blocks; 0 leaves them to AdamW
-    warmup_steps: Steps = 0
+    warmup_steps: Whole = 0
     clip_norm: Amount = 0.0  # 0: gradients are not clipped
 
 
 class Wav2VecSettings(Record, frozen=True):
     model: str = "TencentGameMate/chinese-wav2vec2-base"  # on the Hugging Face hub, or a folder
     layer: Count = 1
-    clips: Count = 2  # of each batch
+    clips: Count = 2  # of each process's batch
     samples: Annotated[int, msgspec.Meta(ge=400)] = 8192  # of each clip's segment
 
 
 class Settings(Record, frozen=True):
     preset: str
-    seed: Steps
+    seed: Whole
     model: VitsConfig | FastSpeech2Config
     batch_frames: Count  # at most, padding included
     batch_clips: Count  # at most
     optimizer: OptimizerSettings
     phases: dict[str, Phase]  # run in order
-    discriminators: list[DiscriminatorConfig]
-    discriminator_clips: Count  # of each batch
+    discriminators: Annotated[list[DiscriminatorConfig], msgspec.Meta(min_length=1)]
+    discriminator_clips: Count  # of each process's batch
     checkpoint_every: Count  # steps; validation comes with each checkpoint
     average_over: Count  # steps, roughly, in the moving average of weights that is exported
     speaking: Speaking
@@ -144,12 +141,17 @@ def load_settings(
     fine_tuning = tree.pop("fine_tuning")
     if source and source.preset != preset:
         raise OptionError(f"a {source.preset} model cannot be fine-tuned as {preset}")
-    inherited = fine_tuning | {"model": msgspec.to_builtins(source.model)} if source else {}
+    if source:
+        tree["model"] = msgspec.to_builtins(source.model)
     try:
         own = tomllib.loads(read_text(file)) if file else {}
     except tomllib.TOMLDecodeError as error:
         raise OptionError(f"{file} is not valid TOML: {error}") from error
-    for key, value in [*flatten(inherited), *flatten(own), *(changes or {}).items()]:
+    for key, value in [
+        *flatten(fine_tuning if source else {}),
+        *flatten(own),
+        *(changes or {}).items(),
+    ]:
         *parents, leaf = key.split(".")
         table = tree
         for parent in parents:

@@ -1,8 +1,8 @@
 """The processes that train one run together under torchrun. Usually there is only one."""
 
+import atexit
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import torch
@@ -67,17 +67,15 @@ class Team(NamedTuple):
         return outcome[0]
 
 
-@contextmanager
-def joined_team() -> Iterator[Team]:
+def join_team() -> Team:
     """Meet the other processes that torchrun started, if it started this one."""
     device = best_device(int(os.environ.get("LOCAL_RANK", 0)))
     if os.environ.get("WORLD_SIZE", "1") == "1":
-        yield Team(device)
-        return
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    try:
-        yield Team(device, distributed.get_rank(), distributed.get_world_size())
-    finally:
-        distributed.destroy_process_group()
+        return Team(device)
+    # Once in a process's life: a second meeting would find the first one's addresses, and hang.
+    if not distributed.is_initialized():
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        atexit.register(distributed.destroy_process_group)
+    return Team(device, distributed.get_rank(), distributed.get_world_size())

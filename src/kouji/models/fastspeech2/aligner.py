@@ -9,16 +9,18 @@ from kouji.models.alignment import lengths
 from kouji.models.convolution import Conv
 from kouji.models.frames import token_of_frame
 from kouji.models.interface import Mean, masked, masked_mean
+from kouji.models.limits import Amount, Count
 from kouji.models.precision import full_precision
 from kouji.models.spectrogram import MEL_BANDS
 
 _IMPOSSIBLE = -1e4  # a log probability; minus infinity would make gradients undefined
-_BLANK = -1.0  # the logit of the blank that CTC needs and an alignment has no use for
+_UNLIKELY = -18.4  # The prior's floor, 1e-8, leaves the evidence a way to overrule it.
+_BLANK = -1.0  # the log score of a frame's belonging to no token
 
 
 class AlignerConfig(Record, frozen=True):
-    width: int  # of the space in which tokens and frames are compared
-    sharpness: float  # multiplies their squared distance
+    width: Count  # of the space in which tokens and frames are compared
+    sharpness: Amount  # multiplies their squared distance
 
 
 class Aligner(nn.Module):
@@ -41,14 +43,18 @@ class Aligner(nn.Module):
     def forward(
         self, embedded: Tensor, mel: Tensor, token_mask: Tensor, frame_mask: Tensor
     ) -> Tensor:
-        """The log probability [batch, frames, tokens] that each frame belongs to each token."""
+        """Log scores [batch, frames, tokens]: each token's probability times its prior.
+
+        They are left summing to less than one. The blank of the forward sum then takes the
+        doubtful frames; without that outlet, a few tokens learn to take nearly all of them.
+        """
         keys = self.tokens(masked(embedded, token_mask)).float()
         queries = self.frames(masked(mel, frame_mask)).float()
         with full_precision(mel):
             # The squared distance, less the frame's own length, which the softmax would cancel.
             distance = keys.square().sum(-1).unsqueeze(1) - 2 * queries @ keys.transpose(1, 2)
-            logits = log_prior(token_mask, frame_mask) - self._sharpness * distance
-            return logits.log_softmax(-1)
+            logits = (-self._sharpness * distance).masked_fill(token_mask.mT == 0, _IMPOSSIBLE)
+            return logits.log_softmax(-1) + log_prior(token_mask, frame_mask).clamp(min=_UNLIKELY)
 
 
 def log_prior(token_mask: Tensor, frame_mask: Tensor) -> Tensor:
@@ -75,4 +81,4 @@ def forward_sum_loss(soft: Tensor, token_mask: Tensor, frame_mask: Tensor) -> Me
 def binarisation_loss(soft: Tensor, durations: Tensor, frame_mask: Tensor) -> Mean:
     """How far the soft alignment is from the hard one that `durations` gives, in nats a frame."""
     token = token_of_frame(durations, soft.shape[1]).unsqueeze(-1)
-    return masked_mean(-soft.gather(-1, token), frame_mask)
+    return masked_mean(-soft.log_softmax(-1).gather(-1, token), frame_mask)

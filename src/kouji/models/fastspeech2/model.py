@@ -25,6 +25,7 @@ from kouji.models.interface import (
     SpeechModel,
     masked_mean,
 )
+from kouji.models.limits import SegmentFrames
 from kouji.models.pitch import pitch_in_hertz, standardise_pitch
 from kouji.models.precision import full_precision
 from kouji.models.spectrogram import MEL_BANDS, log_mel, magnitude_spectrogram, standardise_mel
@@ -35,7 +36,7 @@ _LOG_ENERGY_CENTRE, _LOG_ENERGY_SPREAD = 2.5, 1.6  # of prepared clips, whose le
 
 
 class FastSpeech2Config(Record, frozen=True, tag="fastspeech2", tag_field="kind"):
-    segment_frames: int  # of each clip, vocoded in training
+    segment_frames: SegmentFrames  # of each clip, vocoded in training
     encoder: TransformerConfig
     decoder: TransformerConfig
     predictors: PredictorConfig
@@ -81,7 +82,7 @@ class FastSpeech2(SpeechModel):
         return Reconstruction(losses, generated, recorded)
 
     def align(self, batch: Batch, mel: Tensor) -> Tensor:
-        """The aligner's log probabilities [batch, frames, tokens], given the standardised mel."""
+        """The aligner's log scores [batch, frames, tokens], given the standardised mel."""
         embedded = self.encoder.embed(batch.tokens) + self.speakers(batch.speakers).unsqueeze(1)
         return self.aligner(embedded, mel, batch.token_mask, batch.frame_mask)
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from kouji.files import Record
 from kouji.models.convolution import Conv
 from kouji.models.interface import Mask, masked
+from kouji.models.limits import Count, Share, require_odd
 from kouji.models.precision import full_precision
 from kouji.models.transformer import sinusoids
 
@@ -13,9 +14,12 @@ _LEVELS, _REACH = 256, 5.0  # The levels span this many deviations on each side 
 
 
 class PredictorConfig(Record, frozen=True):
-    width: int
-    kernel: int
-    dropout: float
+    width: Count
+    kernel: Count
+    dropout: Share
+
+    def __post_init__(self) -> None:
+        require_odd(self.kernel)
 
 
 class Predictor(nn.Module):
