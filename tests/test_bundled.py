@@ -1,0 +1,51 @@
+"""What is promised of the bundled model."""
+
+from itertools import combinations
+
+import numpy as np
+
+import kouji
+from kouji.evaluation.identity import SpeakerEncoder, unit
+from kouji.synthesis.model_folder import BUNDLED, TRAINABLE
+from kouji.training.run_folder import load_trained
+
+RECORDED_FOR_SYNTHESIS = {"SSB0139"}
+VOICES = kouji.Synthesizer().description.voices
+
+
+def test_each_voice_was_recorded_for_synthesis_or_is_a_broad_blend():
+    for voice in VOICES:
+        blended = len(voice.speakers) >= 3 and max(voice.speakers.values()) <= 0.4
+        assert blended or voice.speakers.keys() <= RECORDED_FOR_SYNTHESIS, voice.name
+
+
+def test_the_blends_cannot_be_solved_for_any_other_speakers_embedding():
+    speakers = sorted({speaker for voice in VOICES for speaker in voice.speakers})
+    shares = np.array([[voice.speakers.get(name, 0) for name in speakers] for voice in VOICES])
+    recoverable = np.diag(np.linalg.pinv(shares) @ shares)  # 1 where a speaker can be isolated
+    assert {
+        s for s, r in zip(speakers, recoverable, strict=True) if r > 0.7
+    } <= RECORDED_FOR_SYNTHESIS
+
+
+def test_the_trainable_weights_hold_only_the_voices_embeddings():
+    table = load_trained(BUNDLED / TRAINABLE).model.speakers.weight.detach()
+    np.testing.assert_allclose(table, [voice.embedding for voice in VOICES], atol=1e-3)
+
+
+def test_six_voices_differ_clearly_and_two_are_high():
+    assert len(VOICES) >= 6
+    assert sum(voice.pitch_hz > 175 for voice in VOICES) >= 2
+    synthesizer, encoder = kouji.Synthesizer(), SpeakerEncoder()
+    texts = (
+        "河对岸有一片绿色的竹林。弟弟把房间收拾得干干净净。",
+        "雪停了，整个村庄一片洁白。晚上记得关灯。",
+    )
+    prints = np.array(
+        [
+            [encoder.embed(synthesizer.speak(t, v.name, seed=0).samples) for t in texts]
+            for v in VOICES
+        ]
+    )
+    assert (prints[:, 0] @ prints[:, 1].T).argmax(axis=1).tolist() == list(range(len(VOICES)))
+    assert max(unit(a) @ unit(b) for a, b in combinations(prints.mean(axis=1), 2)) < 0.9
