@@ -8,6 +8,7 @@ from kouji.text.phones import END, PAUSE, START, Token, silence, syllable_tokens
 
 # About six seconds: within what corpora hold, and short enough that speech starts at once.
 MAX_SYLLABLES = 24
+_OPENING_SYLLABLES = 14  # where a text opens with a run that has to be cut anyway
 _BREATH_SECONDS = 0.12  # where a long run has to be cut without punctuation
 
 
@@ -52,7 +53,7 @@ def split_utterances(
     source = iter(syllables)
     waiting: list[Syllable] = []
     while _top_up(waiting, source):
-        cut = _first_cut([syllable.boundary for syllable in waiting])
+        cut = _first_cut([syllable.boundary for syllable in waiting], opening=follows is None)
         yield Utterance(waiting[:cut], follows)
         follows, waiting = waiting[cut - 1].boundary, waiting[cut:]
 
@@ -70,16 +71,17 @@ def _top_up(waiting: list[Syllable], source: Iterator[Syllable]) -> bool:
     return bool(waiting)
 
 
-def _first_cut(boundaries: list[Boundary]) -> int:
+def _first_cut(boundaries: list[Boundary], opening: bool) -> int:
     cuts = dict(enumerate(boundaries, start=1))
     sentence = next((cut for cut in cuts if cuts[cut] >= Boundary.SENTENCE), len(cuts))
     if sentence <= MAX_SYLLABLES:
         return sentence
+    limit = _OPENING_SYLLABLES if opening else MAX_SYLLABLES
     pauses = [cut for cut in cuts if cuts[cut] >= Boundary.LIST]
     if pauses and pauses[0] <= MAX_SYLLABLES:
-        return max(cut for cut in pauses if cut <= MAX_SYLLABLES)
+        return max(cut for cut in pauses if cut <= max(limit, pauses[0]))
     middle = (pauses[0] if pauses else len(cuts)) // 2
-    allowed = range(1, MAX_SYLLABLES + 1)
+    allowed = range(1, limit + 1)
     return min(allowed, key=lambda cut: (cuts[cut] == Boundary.NONE, abs(cut - middle)))
 
 

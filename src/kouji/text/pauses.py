@@ -8,10 +8,9 @@ from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
 from kouji.text.reading import Boundary
 
-FIRST_PIECE = (
-    24  # characters; a longer first sentence is cut at a comma, so that speech starts soon
-)
-LONGEST_PIECE = 200
+# In characters. So that speech starts soon, a longer first sentence is cut at a comma, and the
+# first pieces of a text without any punctuation are short.
+FIRST_PIECE, EARLY_PIECE, LONGEST_PIECE = 24, 48, 200
 
 _MARKS = {
     mark: boundary
@@ -76,8 +75,13 @@ def cut(text: str) -> Iterator[tuple[int, int]]:
         limit = start + LONGEST_PIECE
         if sentence := _SENTENCE_END.search(text, start, limit):
             end = sentence.end()
+        elif limit >= len(text):
+            end = len(text)
         else:
-            end = len(text) if limit >= len(text) else _cut_without_a_full_stop(text, start, limit)
+            early = start < 2 * EARLY_PIECE and _PLAIN_RUN.fullmatch(
+                text, start, start + EARLY_PIECE
+            )
+            end = _cut_without_a_full_stop(text, start, early.end() if early else limit)
         if start == 0 and end > FIRST_PIECE and (clause := _CLAUSE_END.search(text, 0, end)):
             end = clause.end()
         yield start, end
