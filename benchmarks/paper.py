@@ -78,7 +78,9 @@ def our_synthesis(model: SpeechModel, folder: Path, frames: int) -> Job:
 def synthesis() -> None:
     config = transformers.VitsConfig(num_speakers=SPEAKERS, speaker_embedding_size=256)
     peer, ids = transformers.VitsModel(config).eval(), torch.randint(1, 30, (1, STATES))
-    # Without noise, an untrained predictor gives every state one length, which the rate sets.
+    # With no noise and blank flows, every state lasts 1 / rate frames, rounded up.
+    for parameter in peer.duration_predictor.flows.parameters():
+        parameter.data.zero_()
     peer.noise_scale_duration, peer.speaking_rate = 0.0, 0.3
     peer_speak = torch.inference_mode()(partial(peer, ids, speaker_id=0))
     frames = peer_speak().waveform.shape[1] // HOP
@@ -91,7 +93,7 @@ def synthesis() -> None:
         quantise(folder / DECODER)
         jobs["kouji --int8"] = our_synthesis(model, folder, frames)
     title = f"Synthesis of {frames / FRAME_RATE:.1f} s: CPU seconds a second of speech"
-    report(title, least_seconds(jobs, rounds=3), per=frames / FRAME_RATE)
+    report(title, least_seconds(jobs, rounds=5), per=frames / FRAME_RATE)
 
 
 def random_batch() -> Batch:

@@ -5,6 +5,7 @@ first, so that laying its windows side by side moves bytes, and one integer prod
 """
 
 from collections.abc import Container
+from typing import Any
 
 import numpy as np
 import onnx
@@ -40,7 +41,7 @@ def _as_product(conv: onnx.NodeProto, filters: NDArray[np.float32]) -> list[onnx
     """Nodes that do what `conv` does to an image [1, inputs, 1, time] of even length."""
     nodes: list[onnx.NodeProto] = []
 
-    def apply(operation: str, *inputs: str, **attributes: object) -> str:
+    def apply(operation: str, *inputs: str, **attributes: Any) -> str:
         name = f"{conv.name}/{len(nodes)}"
         nodes.append(helper.make_node(operation, inputs, [name], name, **attributes))
         return name
