@@ -5,9 +5,14 @@ from transformers import Wav2Vec2Config, Wav2Vec2FeatureExtractor, Wav2Vec2Model
 from kouji.training.loop import train
 from kouji.training.settings import load_settings
 
-NETWORKS = (
-    "text_encoder prior.network prior.pitch posterior.network flow.network decoder.network"
-).split()
+NETWORKS = [
+    "text_encoder",
+    "prior.network",
+    "prior.pitch",
+    "posterior.network",
+    "flow.network",
+    "decoder.network",
+]
 
 
 @pytest.fixture(scope="session")

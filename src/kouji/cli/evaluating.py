@@ -49,7 +49,7 @@ def evaluate(
     from kouji.evaluation import quality
 
     lines = _lines(sentences) if sentences else []
-    rows = []
+    rows: list[quality.Quality] = []
     for row in quality.evaluate(real, model, voices, lines, clips, seed, recogniser):
         if not rows:
             print(f"{'':16}  Clips  Character error  Syllable error  Similarity  DNSMOS")

@@ -80,10 +80,11 @@ class PreparedData:
         analysis = Analysis.load(self.folder, clip.key)
         tokens = slice(*self._first_tokens[index : index + 2])
         frames = slice(clip.first_frame, clip.first_frame + clip.frames)
+        samples = analysis.samples.reshape(-1, HOP)[frames].ravel()
         return Example(
             tokens=self._alignments.tokens[tokens],
             durations=self._alignments.durations[tokens],
-            samples=analysis.samples.reshape(-1, HOP)[frames].ravel() / np.float32(FULL_SCALE),
+            samples=samples.astype(np.float32) / FULL_SCALE,
             pitch=analysis.pitch[frames],
             voiced=analysis.voiced[frames],
             speaker=self.speakers.index(clip.speaker),

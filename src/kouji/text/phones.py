@@ -41,7 +41,7 @@ def silence(symbol: str) -> Token:
 
 def _final_as_spoken(initial: str, final: str) -> str:
     """Undo pinyin's spelling rules, so that one sound has one name."""
-    if initial in ("j", "q", "x", "y") and final[0] == "u" or final == "ue":
+    if (initial in ("j", "q", "x", "y") and final[0] == "u") or final == "ue":
         return "v" + final[1:]
     if final == "i" and initial in ("z", "c", "s"):
         return "ii"
