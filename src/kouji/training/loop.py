@@ -148,7 +148,7 @@ def _report_unusable(data: PreparedData, settings: Settings) -> None:
 
 
 def _check_same_run(run: Path, wanted: RunDescription) -> None:
-    """Refuse to mix two experiments in one folder. A run's length and pace may change."""
+    """Refuse to mix two experiments in one folder. Length, pace and speaking may change."""
     stored = run_folder.read_description(run)
     if stored.data_fingerprint != wanted.data_fingerprint:
         raise TrainingError(f"{run} was trained on other data; choose another folder")
@@ -159,7 +159,8 @@ def _check_same_run(run: Path, wanted: RunDescription) -> None:
         )
     before, now = (dict(flatten(msgspec.to_builtins(d.settings))) for d in (stored, wanted))
     for key in sorted(before | now):
-        adjustable = key.endswith(("steps", "rate", "checkpoint_every")) and "muon" not in key
+        paces = key.endswith(("steps", "rate", "checkpoint_every")) and "muon" not in key
+        adjustable = paces or key.startswith("speaking.")
         if before.get(key) != now.get(key) and not adjustable:
             raise TrainingError(
                 f"{run} was started with {key} = {before.get(key)}, not {now.get(key)}; "
