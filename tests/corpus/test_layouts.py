@@ -32,7 +32,7 @@ def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, saved):
 
 def test_a_stray_quotation_mark_or_separator_spoils_only_its_own_row(tmp_path):
     (tmp_path / "list").write_text('path,text\n1.wav,"你好\n2.wav,你好,世界\n3.wav,再见\n', "utf-8")
-    assert [bool(row.fault) for row in read_corpus(tmp_path / "list")] == [False, True, False]
+    assert [bool(row.fault) for row in read_corpus(tmp_path / "list")] == [True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,8 @@ def test_a_stray_quotation_mark_or_separator_spoils_only_its_own_row(tmp_path):
         ("a|第一\nb|第二", ["speaker", "speaker"]),
         ("a|第1|第一\nb|第2|第二", ["speaker", "speaker"]),
         ("a|anna|第一\nb|anna|第二", ["anna", "anna"]),
+        ('"a"\t"第一"\n"b"\t"第二"', ["speaker", "speaker"]),
+        ("a||第一|\nb||第二|", ["speaker", "speaker"]),
         ("a|anna|第一\nb|bo|第二", ["anna", "bo"]),
     ],
 )
@@ -58,7 +60,7 @@ def test_ljspeech_style_metadata(tmp_path, metadata, speakers):
 def test_an_unknown_layout_is_explained(tmp_path):
     with pytest.raises(CorpusError, match="AISHELL-3"):
         read_corpus(tmp_path)
-    (tmp_path / "list").write_text("1.wav\t你好", "utf-8")
+    (tmp_path / "list").write_text("1.wav,你好", "utf-8")
     with pytest.raises(CorpusError, match="header"):
         read_corpus(tmp_path / "list")
 

@@ -75,31 +75,40 @@ def _read_listing(path: Path) -> Iterator[Recording]:
                 if name in header
             }
             if {"path", "text"} <= columns.keys():
-                rows = [(origin, _cells(row, separator)) for origin, row in lines[index + 1 :]]
-                return _read_manifest(path.parent, rows, columns, len(header))
-    if any("|" in line for _, line in lines):
-        return _read_ljspeech(path.parent, lines)
+                rows = lines[index + 1 :]
+                return _read_manifest(path.parent, rows, separator, columns, len(header))
+    # Without a header, commas and semicolons could as well be part of the text.
+    for separator in "|\t":
+        if any(separator in line for _, line in lines):
+            return _read_ljspeech(path.parent, lines, separator)
     raise CorpusError(f"{path} has neither a header with path and text nor rows of id|text")
 
 
 def _read_manifest(
-    folder: Path, rows: list[tuple[str, list[str]]], columns: dict[str, int], width: int
+    folder: Path, rows: list[tuple[str, str]], separator: str, columns: dict[str, int], width: int
 ) -> Iterator[Recording]:
-    for origin, cells in rows:
+    for origin, line in rows:
+        cells = _cells(line, separator)
         row = {field: cells[at] if at < len(cells) else "" for field, at in columns.items()}
         speaker = row.get("speaker", SOLE_SPEAKER)
         fault = ""
         if any(cells[width:]):
             fault = "the row has more cells than the header; quote cells that hold the separator"
+        elif line.count('"') % 2 and f'{separator}"' in line:
+            fault = "a quoted cell does not end on its line"
         elif not (row["path"] and speaker):
             fault = "the row lacks a path or a speaker"
         audio = folder / row["path"].replace("\\", "/")
         yield Recording(origin, audio, speaker, row["text"], row.get("pinyin", ""), fault)
 
 
-def _read_ljspeech(folder: Path, lines: list[tuple[str, str]]) -> Iterator[Recording]:
+def _read_ljspeech(
+    folder: Path, lines: list[tuple[str, str]], separator: str
+) -> Iterator[Recording]:
     """Rows of id|text, id|text|normalised text, or id|speaker|text."""
-    rows = [[cell.strip() for cell in line.rstrip("| ").split("|")] for _, line in lines]
+    rows = [
+        [bare for cell in line.split(separator) if (bare := cell.strip(' "'))] for _, line in lines
+    ]
     triples = [row for row in rows if len(row) == 3]
     # A text has much in common with its normalised form; a speaker's name has not.
     alike = sum(SequenceMatcher(None, row[1], row[2]).quick_ratio() > 0.4 for row in triples)
