@@ -39,7 +39,7 @@ def test_the_aligner_recovers_known_syllable_starts(prepared, spoken_corpus):
         found = starts[[PHONES[phone] in INITIALS for phone in example.tokens[:, 0]]]
         true = [t.start_seconds for t in spoken_corpus[1][clip.name] if t.pinyin != "r5"]
         errors += list(abs(found - true))
-    assert np.median(errors) < 0.035  # Spreading the syllables evenly is off by twice this.
+    assert np.median(errors) < 0.035  # seconds, about two frames
 
 
 def test_clips_are_whole_levelled_and_one_is_held_out_for_each_speaker(prepared):

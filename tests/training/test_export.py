@@ -49,7 +49,7 @@ def test_the_bundled_eight_bit_graphs_follow_the_bundled_trainable_weights(exact
         states, _ = graphs.encode(tokens, voice, np.zeros((1, 6, 2), np.float32))
         samples = graphs.decode(states, np.full((1, 6), 8), voice, noise, 0.3, 1)
         spectra.append(log_mel_spectrogram(torch.from_numpy(samples)))
-    assert (spectra[0] - spectra[1]).abs().mean() < 0.08  # nepers; two seeds differ by 0.2
+    assert (spectra[0] - spectra[1]).abs().mean() < 0.08  # nepers
 
 
 def test_a_blend_is_the_weighted_mean_and_no_other_embedding_is_kept(finished_run, tmp_path):

@@ -21,7 +21,7 @@ class Dnsmos:
         """Overall quality from 1 to 5, of the levelled clip repeated to fill whole windows.
 
         Its authors average windows a second apart. On a repeated clip those hold the same audio,
-        so windows that do not overlap give the same mean for a fraction of the work.
+        so windows that do not overlap give about the same mean for a fraction of the work.
         """
         windows = np.resize(set_level(samples), (-(-len(samples) // _WINDOW), 1, _WINDOW))
         overall = [self._session.run(None, {"input_1": window})[0][0, 2] for window in windows]
