@@ -17,7 +17,7 @@ from kouji.training.run_folder import CHECKPOINT, load_tensors, load_trained
 
 QUICKLY = {"optimizer.rate": 5e-3, "optimizer.warmup_steps": 0, "checkpoint_every": 10}
 SCHEDULES = {
-    "paper": {"phases.joint.steps": 30, "phases.joint.guided_steps": 20},
+    "paper": {"phases.joint.steps": 120, "phases.joint.guided_steps": 60, "optimizer.rate": 2e-3},
     "fastspeech2": {
         "phases.acoustic.steps": 40,
         "phases.acoustic.ramps.binarisation": 200,
