@@ -45,7 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    logging.basicConfig(format="%(message)s")
+    if logging.lastResort:
+        # This handler looks up standard error for each line, so it prints above a progress bar.
+        logging.lastResort.setLevel(logging.INFO)
     logging.getLogger("kouji").setLevel(logging.INFO)
     try:
         return app(arguments, exit_on_error=False, print_error=False) or 0

@@ -84,7 +84,7 @@ class PreparedData:
         return Example(
             tokens=self._alignments.tokens[tokens],
             durations=self._alignments.durations[tokens],
-            samples=samples.astype(np.float32) / FULL_SCALE,
+            samples=np.divide(samples, FULL_SCALE, dtype=np.float32),
             pitch=analysis.pitch[frames],
             voiced=analysis.voiced[frames],
             speaker=self.speakers.index(clip.speaker),
