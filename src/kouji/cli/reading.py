@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +10,8 @@ from cyclopts import Parameter
 from rich.cells import cell_len
 
 import kouji.text
+from kouji.cli.text_input import given_text
 from kouji.errors import OptionError
-from kouji.files import decode_text, read_text
 from kouji.text import PAUSE_SECONDS, Boundary, Polyphones, Reading, Syllable
 
 
@@ -76,13 +75,8 @@ def read(
     as_json
         Print JSON in place of a table.
     """
-    if text is not None and file is not None:
-        raise OptionError("give TEXT or --file, not both")
+    given = given_text(text, file)
     if text and re.fullmatch("--[a-z-]+", text):  # Only "-5℃" and the like may lead with a hyphen.
         raise OptionError(f"unknown option {text}")
-    if text is None:
-        text = read_text(file) if file else decode_text(sys.stdin.buffer.read(), "standard input")
-    reading = kouji.text.read(text, lexicon, polyphones=polyphones)
-    shown = _as_json(reading) if as_json else _as_table(reading, text)
-    # Bytes that the shell could not decode would stop the printing; JSON reads the escapes too.
-    print(shown.encode("utf-8", "backslashreplace").decode())
+    reading = kouji.text.read(given, lexicon, polyphones=polyphones)
+    print(_as_json(reading) if as_json else _as_table(reading, given))

@@ -11,8 +11,8 @@ from cyclopts import Parameter
 from kouji.audio import SAMPLE_RATE, Samples
 from kouji.audio.encoding import Encoder, FormatName
 from kouji.audio.writing import format_of, write_audio, write_stream
+from kouji.cli.text_input import given_text
 from kouji.errors import OptionError, TextError
-from kouji.files import decode_text, read_text
 from kouji.synthesis import Speech, Synthesizer
 from kouji.synthesis.lines import INDEX, script_lines, speak_lines
 from kouji.synthesis.model_folder import BUNDLED, read_description
@@ -93,7 +93,9 @@ def say(
         raise OptionError("standard output is a terminal; pipe it, or give -o a file")
     if not (piped or each_line) and (format_name or format_of(output)) != format_of(output):
         raise OptionError(f"--format is {format_name}, but the file is {output}")
-    text = _given_text(text, file)
+    if text is None and file is None and sys.stdin.isatty():
+        raise OptionError("give TEXT or --file, or pipe text in")
+    text = given_text(text, file)
     synthesizer = Synthesizer(model, threads, lexicon=lexicon)
     stream = partial(
         synthesizer.stream,
@@ -119,18 +121,6 @@ def say(
     if piped:
         return write_stream(sys.stdout.buffer, samples, Encoder(format_name or "wav", sample_rate))
     return write_audio(output, samples, sample_rate)
-
-
-def _given_text(text: str | None, file: Path | None) -> str:
-    if text is not None and file is not None:
-        raise OptionError("give TEXT or --file, not both")
-    if text is not None:
-        return text
-    if file is not None:
-        return read_text(file)
-    if sys.stdin.isatty():
-        raise OptionError("give TEXT or --file, or pipe text in")
-    return decode_text(sys.stdin.buffer.read(), "standard input")
 
 
 def _say_lines(
