@@ -1,18 +1,27 @@
 """Ordinary changes to a recording, which should not change whether it is judged genuine."""
 
+import tempfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
+import soundfile
 
 from kouji.audio.level import active_rms, set_level, speech_span
+from kouji.audio.reading import read_audio
 from kouji.audio.samples import SAMPLE_RATE, Samples, resample
 
 _TELEPHONE_BAND = (300, 3400)  # Hz
 _TELEPHONE_TAPS = 257
 _MU = 255  # G.711's companding constant.
+_CODECS = {
+    "mp3": {"format": "MP3", "bitrate_mode": "CONSTANT"},
+    "opus": {"format": "OGG", "subtype": "OPUS"},
+    "vorbis": {"format": "OGG", "subtype": "VORBIS"},
+}
 
 
 def apply_gain(samples: Samples, decibels: float) -> Samples:
@@ -53,6 +62,20 @@ def telephone(samples: Samples) -> Samples:
     codes = np.round(127 * np.log1p(_MU * np.abs(line)) / np.log1p(_MU))
     decoded = np.sign(line) * np.expm1(codes / 127 * np.log1p(_MU)) / _MU
     return resample(decoded.astype(np.float32), SAMPLE_RATE // 2, SAMPLE_RATE)[: len(samples)]
+
+
+def recode(samples: Samples, codec: str, compression: float, rate: int = SAMPLE_RATE) -> Samples:
+    """Save as mp3, opus or vorbis at `rate` Hz and read back. `compression` is from 0 to 1."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, codec)
+        saved = resample(samples, SAMPLE_RATE, rate)
+        with soundfile.SoundFile(
+            path, "w", rate, 1, compression_level=compression, **_CODECS[codec]
+        ) as sound:
+            # The Vorbis encoder overflows its stack if it is given minutes at once.
+            for start in range(0, len(saved), rate):
+                sound.write(saved[start : start + rate])
+        return read_audio(path)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ COMMANDS = {
     "evaluate": ("evaluating:evaluate", "lab", "Measure a model beside real speech."),
     "detect": ("detecting:detect", "lab", "Score audio with an anti-spoofing detector."),
     "audit": ("detecting:audit", "lab", "Report where a detector fails, and how to mend it."),
+    "harden": ("hardening:harden", "lab", "Fine-tune a detector, calibrate it and audit it."),
     "reproduce": ("evaluating:reproduce", "lab", "Run the paper's experiments."),
 }
 

@@ -20,6 +20,11 @@ Folders = Annotated[tuple[Path, ...], Parameter(consume_multiple=True, show_defa
 _PRINTERS = {"table": listing.print_table, "tsv": listing.print_tsv, "json": listing.print_json}
 
 
+def check_sources(real: Folders, fake: Folders, protocol: Path | None) -> None:
+    if (real or fake) if protocol else not (real and fake):
+        raise OptionError("give either --real and --fake, or --protocol")
+
+
 def detect(
     files: list[Path],
     /,
@@ -106,8 +111,7 @@ def audit(
     """
     from kouji.evaluation import audit as auditing  # `detect` need not wait for matplotlib.
 
-    if (real or fake) if protocol else not (real and fake):
-        raise OptionError("give either --real and --fake, or --protocol")
+    check_sources(real, fake, protocol)
     if (scores or audio) and not protocol:
         raise OptionError("--scores and --audio go with --protocol")
     if scores and (detector or weights or audio):

@@ -1,24 +1,33 @@
 """Labelled audio files, found in folders or named by a protocol."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kouji.audio import Samples, read_audio
 from kouji.detection.protocols import NameIndex, Trial, read_protocol
-from kouji.errors import FileError
+from kouji.errors import AudioError, FileError, OptionError
 from kouji.files import PathLike
 
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".au", ".caf", ".sph"}
     | {".m4a", ".aac", ".mp4", ".mov", ".3gp", ".amr", ".webm", ".mka", ".mkv", ".wma"}
 )
+_MAX_SECONDS = 600  # A clip is held whole, unlike the recordings that `scan_file` takes.
 
 
 @dataclass(frozen=True)
 class Clip:
     path: Path
     trial: Trial
+
+    def read(self) -> Samples:
+        """The whole clip, unless it is unreadable, silent or too long."""
+        samples = read_audio(self.path, _MAX_SECONDS)
+        if not samples.any():
+            raise AudioError(f"{self.path} is silent")
+        return samples
 
 
 def printable(text: PathLike) -> str:
@@ -75,3 +84,11 @@ def clips_of_protocol(protocol: PathLike, audio: PathLike | None = None) -> list
         Clip(root / name, clip.trial) if name else clip
         for clip, name in zip(clips, found, strict=True)
     ]
+
+
+def require_distinct(clips: Sequence[Clip]) -> None:
+    seen: dict[Path, Clip] = {}
+    for clip in clips:
+        if (first := seen.setdefault(clip.path.resolve(), clip)) is not clip:
+            how = "twice" if first.trial.genuine == clip.trial.genuine else "as genuine and as fake"
+            raise OptionError(f"{clip.path} is given {how}")

@@ -1,6 +1,7 @@
 """From whatever names a detector to the detector."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from kouji.detection.detector import Detector
 from kouji.detection.plugins import (
@@ -13,7 +14,16 @@ from kouji.detection.published import PUBLISHED
 from kouji.errors import OptionError
 from kouji.files import PathLike
 
-DEFAULT_DETECTOR = "rawgat-st"
+DEFAULT_DETECTOR = "rawgat-st"  # The paper's. `kouji detect` alone defaults to the bundled one.
+BUNDLED_DETECTOR = "kouji"
+BUNDLED_FOLDER = Path(__file__).with_name("bundled")
+
+
+def stored_folder(name: PathLike) -> Path | None:
+    """The folder of the bundled detector or of a hardened one, if `name` means either."""
+    if str(name).lower() == BUNDLED_DETECTOR and not isinstance(name, Path):
+        return BUNDLED_FOLDER
+    return Path(name) if str(name).lower() not in PUBLISHED and Path(name).is_dir() else None
 
 
 def load_detector(
@@ -22,22 +32,28 @@ def load_detector(
     *,
     threshold: float | None = None,
 ) -> Detector:
-    """Load a published detector by name, an `.onnx` file, `module:function` or a callable.
+    """Load a detector by name, or a hardened folder, an `.onnx` file or a function.
 
-    A published detector's weights are downloaded once, unless `weights` gives a checkpoint or a
-    folder of them. `threshold` replaces the detector's own.
+    A function is a callable or `module:function`. A published detector's weights are downloaded
+    once, unless `weights` gives a checkpoint or a folder of them. `threshold` replaces the
+    detector's own.
     """
+    folder = None if callable(name) else stored_folder(name)
     if (text := str(name)).lower() in PUBLISHED:
         from kouji.detection.networks import published_detector  # Plug-ins need not wait for torch.
 
         detector = published_detector(text.lower(), weights)
-    elif not (callable(name) or text.lower().endswith(".onnx") or ":" in text):
+    elif not (folder or callable(name) or text.lower().endswith(".onnx") or ":" in text):
         raise OptionError(
-            f"unknown detector {text!r}; choose from {', '.join(PUBLISHED)}, "
-            "or give FILE.onnx or FILE.py:FUNCTION"
+            f"unknown detector {text!r}; choose from {BUNDLED_DETECTOR}, {', '.join(PUBLISHED)}, "
+            "or give a folder made by `kouji harden`, FILE.onnx or FILE.py:FUNCTION"
         )
     elif weights is not None:
-        raise OptionError("weights are for the published detectors; a plug-in loads its own")
+        raise OptionError("weights are for the published detectors; any other has its own")
+    elif folder:
+        from kouji.detection.stored import read_stored
+
+        detector = read_stored(folder).detector()
     elif callable(name):
         detector = callable_detector(name)
     elif text.lower().endswith(".onnx"):

@@ -16,7 +16,17 @@ from kouji.detection.detector import Detector
 from kouji.detection.published import CAVEAT, PUBLISHED, fetch
 from kouji.errors import DetectorError
 from kouji.files import PathLike, read_bytes
-from kouji.models.detectors import GENUINE, INPUT_SAMPLES, Aasist, AasistConfig, RawGatSt, freeze
+from kouji.models.detectors import (
+    GENUINE,
+    INPUT_SAMPLES,
+    Aasist,
+    AasistConfig,
+    RawGatSt,
+    SpectralNet,
+    freeze,
+)
+
+SPECTRAL = "spectral"  # The name of our own architecture.
 
 _AASIST_L = AasistConfig(
     width=24, spectral_nodes=9, temporal_nodes=14, branch_spectral_nodes=6, branch_temporal_nodes=9
@@ -27,6 +37,7 @@ ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {
     "rawgat-st-cat": partial(RawGatSt, "cat"),
     "aasist": partial(Aasist, AasistConfig()),
     "aasist-l": partial(Aasist, _AASIST_L),
+    SPECTRAL: SpectralNet,
 }
 
 # The checkpoints store these layers, but the authors' networks never use their output.
@@ -135,18 +146,29 @@ def load_network(name: str, weights: PathLike | None = None) -> nn.Module:
     return network.eval()
 
 
-def network_detector(network: nn.Module, name: str) -> Detector:
-    """A detector that scores as `network` does now: by the raw logit of the genuine class."""
-    frozen = freeze(network)
+def input_samples(network: nn.Module) -> int | None:
+    """The one length that `network` takes, if it has one."""
+    return None if isinstance(network, SpectralNet) else INPUT_SAMPLES
+
+
+def _genuine_logit(logits: Tensor) -> float:
+    return float(logits[GENUINE])
+
+
+def network_detector(
+    network: nn.Module, name: str, read_out: Callable[[Tensor], float] = _genuine_logit
+) -> Detector:
+    """A detector that scores as `network` does now, by `read_out` of a clip's two logits."""
+    frozen = freeze(network).cpu()
 
     @torch.inference_mode()
-    def genuine_logit(samples: Samples) -> float:
-        return float(frozen(torch.from_numpy(samples)[None])[0, GENUINE])
+    def score(samples: Samples) -> float:
+        return read_out(frozen(torch.from_numpy(samples)[None])[0])
 
     digest = hashlib.sha256()
     for tensor in frozen.state_dict().values():
         digest.update(tensor.numpy().tobytes())
-    return Detector(name, genuine_logit, INPUT_SAMPLES, fingerprint=digest.hexdigest())
+    return Detector(name, score, input_samples(network), fingerprint=digest.hexdigest())
 
 
 def published_detector(name: str, weights: PathLike | None = None) -> Detector:

@@ -24,6 +24,7 @@ class Trial:
     genuine: bool
     speaker: str = ""
     attack: str = ""  # The system that made a fake, where that is known.
+    text: str = ""  # What is said, where that is known.
 
 
 class _Place(NamedTuple):
@@ -118,7 +119,7 @@ def read_protocol(path: PathLike) -> list[Trial]:
         if genuine is None:
             raise FileError(f"{row.place}: the label {row.get('label')!r} is not bonafide or spoof")
         attack = "" if genuine else row.get("attack").strip("-")
-        trials.append(Trial(name, genuine, row.get("speaker").strip("-"), attack))
+        trials.append(Trial(name, genuine, row.get("speaker").strip("-"), attack, row.get("text")))
     return trials
 
 

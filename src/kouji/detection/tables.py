@@ -22,6 +22,7 @@ _HEADINGS = {
     "score": ("cmscore", "score"),
     "speaker": ("speaker", "speakerid", "spk"),
     "attack": ("attack", "attackid", "attacklabel", "system", "systemid"),
+    "text": ("text", "sentence", "transcript", "transcription"),
 }
 _SEPARATORS = "\t;,|"
 _DECIMAL_COMMA = re.compile(r" -?\d+,\d+$")  # After a space, it separates nothing.

@@ -23,23 +23,26 @@ _SWEEP_ADVICE = {
     "gain": _Advice(
         "A change of volume misleads it.",
         "Bring all audio to one level before scoring, and vary the gain of both classes alike in "
-        "training.",
+        "training, as `kouji harden` does.",
     ),
     "silence": _Advice(
         "The silence around the speech misleads it.",
-        "Trim and pad both classes alike in training, so that it has to listen to the speech.",
+        "Trim and pad both classes alike in training, as `kouji harden` does, so that it has to "
+        "listen to the speech.",
     ),
     "speed": _Advice(
-        "A change of speed misleads it.", "Vary the speed of both classes alike in training."
+        "A change of speed misleads it.",
+        "Vary the speed of both classes alike in training, as `kouji harden` does.",
     ),
     "noise": _Advice(
         "Background noise misleads it.",
-        "Add noise, over a range of SNRs, to both classes alike in training.",
+        "Add noise, over a range of SNRs, to both classes alike in training, as `kouji harden` "
+        "does.",
     ),
     "telephone": _Advice(
         "A telephone line misleads it.",
-        "Pass both classes through telephone bands and codecs in training, or keep narrow-band "
-        "audio away from it.",
+        "Pass both classes through telephone bands and codecs in training, as `kouji harden` "
+        "does, or keep narrow-band audio away from it.",
     ),
 }
 _SIDES: dict[Side, str] = {
@@ -70,7 +73,10 @@ def _separation(summary: Summary) -> Finding:
         f"Its equal error rate (EER) is {eer} on {summary.genuine_clips:,} genuine and "
         f"{summary.fake_clips:,} fake clips. 0% is perfect and 50% is guessing."
     )
-    remedy = "Fine-tune it on genuine and synthetic speech like this, and test on other speakers."
+    remedy = (
+        "Fine-tune it on speech like this, and test on other speakers: "
+        "`kouji harden --detector NAME --real GENUINE --fake SYNTHETIC -o FOLDER`."
+    )
     if eer.value <= _TOLERABLE_ERROR:
         return Finding("The detector tells these clips apart.", evidence)
     if eer.low > 0.5:
@@ -87,7 +93,8 @@ def _calibration(summary: Summary) -> Iterator[Finding]:
     if summary.has_own_threshold:
         misplaced = worst >= summary.eer.value + _NOTABLE_CHANGE
         remedy = (
-            "Set the threshold on held-out speech from the place where the detector will work. "
+            "Set the threshold on held-out speech from the place where the detector will work, "
+            "with `--threshold` or by `kouji harden`. "
             f"On these clips the two errors balance at {summary.eer_threshold:.4g}."
         )
         yield Finding(
@@ -180,15 +187,14 @@ def findings_of(audit: Audit) -> list[Finding]:
     summary = audit.summary
     genuine = [group for group in audit.speakers if group.genuine]
     voices = [group for group in audit.speakers if not group.genuine]
-    more_fakes = "Add fakes of that kind to its training."
+    more_fakes = "Add fakes of that kind to its training, with `kouji harden --fake`."
+    more_voices = "Add such voices and rooms to its training, with `kouji harden --real`."
     return [
         _separation(summary),
         *_calibration(summary),
         *(_conditions(audit.sweeps) if audit.sweeps else ()),
         *(finding for shortcut in audit.shortcuts for finding in _shortcut(shortcut)),
-        *_outlier(
-            genuine, "genuine speaker", summary, "Add such voices and rooms to its training."
-        ),
+        *_outlier(genuine, "genuine speaker", summary, more_voices),
         *_outlier(voices, "synthetic voice", summary, more_fakes),
         *_outlier(audit.attacks, "attack", summary, more_fakes),
         *_limits(audit),

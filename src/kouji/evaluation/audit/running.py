@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kouji.audio import read_audio
 from kouji.audio.conditions import SWEEPS
 from kouji.detection import Clip, Detector, Scorer, Scores
-from kouji.detection.clips import printable
+from kouji.detection.clips import printable, require_distinct
 from kouji.detection.metrics import VerificationScores
 from kouji.detection.protocols import NameIndex, Trial, read_protocol, read_scores
 from kouji.detection.scanning import Failure
@@ -23,7 +22,6 @@ from kouji.progress import track
 logger = logging.getLogger(__name__)
 
 SWEEP_CLIPS = 200  # Of each class. Every condition costs one more score per clip.
-_MAX_SECONDS = 600  # A clip is held whole, unlike the recordings that `scan_file` takes.
 
 
 class _Measured(NamedTuple):
@@ -48,22 +46,12 @@ def _require_both_classes(trials: list[Trial], failures: Sequence[Failure] = ())
             raise DetectorError(f"an audit needs both classes, and has no {kind} clip{cause}")
 
 
-def _require_distinct(clips: Sequence[Clip]) -> None:
-    seen: dict[Path, Clip] = {}
-    for clip in clips:
-        if (first := seen.setdefault(clip.path.resolve(), clip)) is not clip:
-            how = "twice" if first.trial.genuine == clip.trial.genuine else "as genuine and as fake"
-            raise OptionError(f"{clip.path} is given {how}")
-
-
 def _measure(scorer: Scorer, clips: Sequence[Clip], failures: list[Failure]) -> list[_Measured]:
     """Score the clips that can be read, and add the others to `failures`."""
     measured = []
     for clip in track(clips, "Scoring"):
         try:
-            samples = read_audio(clip.path, _MAX_SECONDS)
-            if not samples.any():
-                raise AudioError(f"{clip.path} is silent")
+            samples = clip.read()
         except AudioError as error:
             failures.append(Failure(clip.trial.name, printable(str(error))))
             logger.warning("left out: %s", failures[-1].reason)
@@ -96,7 +84,7 @@ def _sweep(
     plan = [(name, condition) for name in SWEEPS if name in sweeps for condition in SWEEPS[name]]
     table = []
     for item in track(chosen, f"Trying {len(plan)} conditions"):
-        samples = read_audio(item.clip.path)
+        samples = item.clip.read()
         table.append([scorer.score(condition.apply(samples)) for _, condition in plan])
     before = _by_class(chosen, [item.score for item in chosen])
     rows = [
@@ -124,7 +112,7 @@ def audit_detector(
     if sweep_clips < 0:
         raise OptionError(f"the number of clips to sweep cannot be {sweep_clips}")
     _require_both_classes([clip.trial for clip in clips])
-    _require_distinct(clips)
+    require_distinct(clips)
     scorer = Scorer(detector, cache)
     failures: list[Failure] = []
     measured = _measure(scorer, clips, failures)

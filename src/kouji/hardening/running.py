@@ -1,0 +1,167 @@
+"""`kouji harden` from end to end, and the folder that it writes.
+
+detector.json, weights.safetensors  the hardened detector
+split.tsv                           each clip's part, or why it was left out
+before/, after/                     audits on the test part
+work/                               what a stopped run resumes from
+"""
+
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from kouji.detection import Clip, Detector
+from kouji.detection.clips import printable
+from kouji.detection.loading import BUNDLED_DETECTOR
+from kouji.detection.networks import input_samples, network_detector
+from kouji.detection.stored import (
+    DESCRIPTION,
+    FORMAT_VERSION,
+    Calibration,
+    DetectorDescription,
+    StoredDetector,
+    read_stored,
+)
+from kouji.errors import FileError, OptionError, TrainingError
+from kouji.evaluation.audit import Audit, audit_detector, write_report
+from kouji.evaluation.audit.running import SWEEP_CLIPS
+from kouji.files import PathLike, Record, read_record, write_record
+from kouji.hardening.batches import Pairs
+from kouji.hardening.cache import ClipCache
+from kouji.hardening.calibration import calibrate, calibration_scores
+from kouji.hardening.fitting import fit
+from kouji.hardening.material import Material, gather
+from kouji.hardening.settings import Settings
+from kouji.hardening.starting import Start, find_start
+from kouji.models.detectors.spectral import TRAINING_SAMPLES
+from kouji.training.hardware import tune_process
+
+logger = logging.getLogger(__name__)
+
+SPLIT, WORK = "split.tsv", "work"
+_CAVEAT = (
+    "This detector knows only the kinds of speech that it was hardened on. It may accept fakes "
+    "from other generators, and reject genuine speech from other sources."
+)
+
+
+class _Plan(Record, frozen=True):
+    """All that decides a run's result."""
+
+    format_version: int
+    detector: str  # The fingerprint of the one that it started from.
+    clips: str  # Likewise.
+    settings: Settings
+
+
+class Outcome(NamedTuple):
+    step: int
+    warnings: list[str]  # Why the audits may flatter the detector.
+    before: Audit | None = None  # None for a new network.
+    after: Audit | None = None  # None if the time ran out.
+
+
+def harden(
+    clips: Sequence[Clip],
+    output: PathLike,
+    detector: PathLike = BUNDLED_DETECTOR,
+    weights: PathLike | None = None,
+    *,
+    settings: Settings | None = None,
+    minutes: float | None = None,
+    sweep_clips: int = SWEEP_CLIPS,
+) -> Outcome:
+    """Fine-tune `detector` on `clips` into the folder `output`, going on from what is there.
+
+    Training stops at a checkpoint once `minutes` have passed. Calibration and audits are not timed.
+    """
+    if minutes is not None and not minutes > 0:
+        raise OptionError(f"minutes must be more than 0, not {minutes}")
+    if sweep_clips < 0:
+        raise OptionError(f"the number of clips to sweep cannot be {sweep_clips}")
+    deadline = time.monotonic() + 60 * (minutes or float("inf"))
+    folder, settings = Path(output), settings or Settings()
+    work = folder / WORK
+    if folder.exists() and not work.is_dir() and (folder.is_file() or any(folder.iterdir())):
+        raise FileError(f"{folder} exists and is not a run of `kouji harden`; choose another place")
+    start = find_start(detector, weights, settings.seed)
+    settings = start.complete(settings)
+    cache = ClipCache(work / "clips")
+    material = gather(clips, cache, settings)
+    origin = start.detector.fingerprint if start.detector else ""
+    _keep_to(_Plan(FORMAT_VERSION, origin, material.fingerprint(), settings), folder)
+    _report(material, folder / SPLIT)
+
+    if not (folder / DESCRIPTION).exists():
+        tune_process()
+        length = input_samples(start.network) or TRAINING_SAMPLES
+        pairs = Pairs(material.parts["training"], cache, length)
+        step = fit(start.network, pairs, settings, work / "checkpoint.safetensors", deadline)
+        if step < settings.steps:
+            return Outcome(step, material.warnings)
+        _calibrated(start, material, settings, folder).write(folder)
+
+    def audit(audited: Detector, name: str) -> Audit:
+        logger.info("Auditing the detector %s hardening", name)
+        result = audit_detector(
+            audited, material.clips("test"), cache=work / "scores.sqlite", sweep_clips=sweep_clips
+        )
+        write_report(result, folder / name)
+        return result
+
+    before = audit(start.detector, "before") if start.detector else None
+    after = audit(read_stored(folder).detector(), "after")
+    return Outcome(settings.steps, material.warnings, before, after)
+
+
+def _keep_to(plan: _Plan, folder: Path) -> None:
+    """Record a new run's plan, or refuse to mix two runs in one folder."""
+    path = folder / WORK / "plan.json"
+    if not path.exists():
+        write_record(path, plan)
+        return
+    stored = read_record(path, _Plan, FORMAT_VERSION)
+    before, now = (msgspec.structs.asdict(each.settings) for each in (stored, plan))
+    changes = [
+        f"with {key} = {before[key]}, not {now[key]}" for key in now if before[key] != now[key]
+    ]
+    if stored.detector != plan.detector:
+        changes.insert(0, "from another detector")
+    if stored.clips != plan.clips:
+        changes.append("on other clips")
+    if changes:
+        raise TrainingError(
+            f"{folder} was started {changes[0]}; repeat its command to resume, "
+            "or choose another folder"
+        )
+
+
+def _report(material: Material, path: Path) -> None:
+    material.write(path)
+    for part in material.parts:
+        trials = [clip.trial for clip in material.clips(part)]
+        genuine = sum(trial.genuine for trial in trials)
+        logger.info("For %s: %d genuine and %d fake clips", part, genuine, len(trials) - genuine)
+    if material.left_out:
+        logger.warning(
+            "Left out: %d clips, listed with reasons in %s", len(material.left_out), path
+        )
+    for warning in material.warnings:
+        logger.warning("%s", warning)
+
+
+def _calibrated(
+    start: Start, material: Material, settings: Settings, folder: Path
+) -> StoredDetector:
+    name = printable(folder.resolve().name)
+    raw = network_detector(start.network, name, Calibration().score)
+    scores = calibration_scores(raw, material.clips("calibration"), settings.seed)
+    calibration = calibrate(scores, settings.max_rejected)
+    description = DetectorDescription(
+        FORMAT_VERSION, name, start.architecture, calibration, _CAVEAT
+    )
+    return StoredDetector(description, start.network)

@@ -1,0 +1,115 @@
+"""Kouji's own detector: a small convolutional network over the magnitude and phase below 4 kHz.
+
+A vocoder's harmonics are steadier, or less coherent, than a larynx makes them. That shows in how
+the phase moves from frame to frame and from bin to bin, and in the band that outlasts noise, codecs
+and telephones. Level and silence are taken out before the first layer, so neither can be learnt.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from kouji.audio import SAMPLE_RATE
+from kouji.models.precision import full_precision
+
+TRAINING_SAMPLES = SAMPLE_RATE  # Evidence is local, so many short excerpts teach the most.
+
+_FFT_SIZE, _HOP = 512, 128
+_LONG, _SHORT = 512, 160  # Windows that resolve the harmonics, and the glottal pulses.
+_LOWEST_BIN, _BINS = 2, 128  # 62 Hz to 4 kHz
+_FLOOR = 1e-4  # Of the mean power in a bin of speech. What is fainter belongs to the room.
+_SPEECH_RANGE = 10 ** (-25 / 10)  # Frames this far under the loudest count for half.
+_TIME_STRIDE = 4
+_CHANNELS = 8
+
+
+class PhaseFrontEnd(nn.Module):
+    """Waveforms [batch, samples] to features [batch, 8, frames, bins] and weights [batch, frames].
+
+    A frame's weight is near one in speech and near zero in a pause. Neither depends on the level.
+    """
+
+    windows: Tensor
+    advance: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        windows = [
+            functional.pad(torch.hann_window(size), [(_FFT_SIZE - size) // 2] * 2) / math.sqrt(size)
+            for size in (_LONG, _SHORT)
+        ]
+        bins = torch.arange(_LOWEST_BIN, _LOWEST_BIN + _BINS)
+        self.register_buffer("windows", torch.stack(windows), persistent=False)
+        # Undoes the turn that a tone at the centre of each bin makes in one hop.
+        advance = torch.exp(-2j * math.pi * bins * _HOP / _FFT_SIZE)
+        self.register_buffer("advance", advance, persistent=False)
+
+    def forward(self, waveforms: Tensor) -> tuple[Tensor, Tensor]:
+        spare = -waveforms.shape[1] % (_HOP * _TIME_STRIDE)
+        padded = functional.pad(waveforms, (_FFT_SIZE // 2, _FFT_SIZE // 2 + spare))
+        frames = padded.unfold(1, _FFT_SIZE, _HOP)
+        # Each has a frame and a bin to spare, for the differences.
+        long, short = (
+            torch.fft.rfft(frames * window)[..., _LOWEST_BIN - 1 : _LOWEST_BIN + _BINS].contiguous()
+            for window in self.windows
+        )
+        long_power, short_power = ((s * s.conj()).real.contiguous() for s in (long, short))
+        loudness = long_power[:, 1:].mean(2) + 1e-20
+        weights = loudness / (loudness + _SPEECH_RANGE * loudness.amax(1, keepdim=True))
+        level = (weights * loudness).sum(1) / weights.sum(1)
+        floor = _FLOOR * level[:, None, None]
+
+        long_power, short_power = long_power + floor, short_power + floor
+        sizes = torch.complex(*((p / floor).log() / 4 - 1 for p in (long_power, short_power)))
+        # Of unit length, but fading to nothing at the floor, where phase means nothing.
+        long, short = long * long_power.rsqrt(), short * short_power.rsqrt()
+        frequency = long[:, 1:, 1:] * long[:, :-1, 1:].conj() * self.advance
+        delays = [s[:, 1:, 1:] * s[:, 1:, :-1].conj() for s in (long, short)]
+        # Stacked in pairs, and last, which is the layout that convolutions are fastest in.
+        pairs = torch.stack([sizes[:, 1:, 1:], frequency, *delays], dim=3)
+        return torch.view_as_real(pairs).flatten(3).permute(0, 3, 1, 2), weights
+
+
+def _layer(
+    inputs: int,
+    outputs: int,
+    kernel: tuple[int, int] = (3, 3),
+    stride: tuple[int, int] = (1, 1),
+    padding: tuple[int, int] = (1, 1),
+) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class _Residual(nn.Sequential):
+    def forward(self, features: Tensor) -> Tensor:
+        return features + super().forward(features)
+
+
+class SpectralNet(nn.Module):
+    """Waveforms [batch, samples] of any length to logits [batch, 2], averaged over the speech."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.front_end = PhaseFrontEnd()
+        self.layers = nn.Sequential(
+            _layer(_CHANNELS, 32, (4, 4), stride=(2, 2)),
+            _layer(32, 32, stride=(1, 2)),
+            _layer(32, 64, stride=(2, 2)),
+            _Residual(_layer(64, 64)),
+            _layer(64, 64, stride=(1, 2)),
+            _layer(64, 128, (1, _BINS // 16), padding=(0, 0)),  # Joins the bands of each frame.
+            _Residual(_layer(128, 128, (3, 1), padding=(1, 0))),
+            _Residual(_layer(128, 128, (3, 1), padding=(1, 0))),
+        )
+        self.output = nn.Linear(128, 2)
+
+    def forward(self, waveforms: Tensor) -> Tensor:
+        with full_precision(waveforms):
+            features, weights = self.front_end(waveforms)
+        frames = self.layers(features).squeeze(3).float()
+        with full_precision(frames):
+            weights = functional.avg_pool1d(weights[:, None], _TIME_STRIDE)
+            return self.output((frames * weights).sum(2) / weights.sum(2))
