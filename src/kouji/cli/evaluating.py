@@ -15,21 +15,23 @@ _WHISPER = "openai/whisper-small"
 
 def evaluate(
     *,
-    real: Path,
+    real: Path | None = None,
     model: Path | None = None,
     voices: Annotated[tuple[str, ...], Parameter(name="--voice")] = (),
     sentences: Path | None = None,
+    sets: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
     clips: int = 40,
     seed: int = 0,
     recogniser: str = _WHISPER,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
 ) -> None:
-    """Measure intelligibility, speaker similarity and quality, beside real speech.
+    """Measure intelligibility, speaker similarity, quality and prosody, beside real speech.
 
     Parameters
     ----------
     real
-        Recordings with their texts, in any layout that `kouji prepare` reads.
+        Recordings with their texts, in any layout that `kouji prepare` reads. Not needed with
+        --sentences or --set.
     model
         A folder made by `kouji export`, in place of the bundled model.
     voices
@@ -37,6 +39,9 @@ def evaluate(
     sentences
         A file of sentences, one a line, for each voice to say. Without it, the model says the
         recordings' own texts.
+    sets
+        A built-in set for each voice to say: syllables, questions, digits, letters or all. May be
+        repeated.
     clips
         How many recordings to measure.
     seed
@@ -46,22 +51,31 @@ def evaluate(
     output
         A JSON file for the figures and each transcript.
     """
-    from kouji.evaluation import quality
+    from kouji.evaluation import quality, tables
+    from kouji.evaluation.sets import SetResult, choose_sets, evaluate_sets
 
+    names = choose_sets(sets)
     lines = _lines(sentences) if sentences else []
     rows: list[quality.Quality] = []
-    for row in quality.evaluate(real, model, voices, lines, clips, seed, recogniser):
-        if not rows:
-            print(f"{'':16}  Clips  Character error  Syllable error  Similarity  DNSMOS")
-        similarity = "-" if row.similarity is None else f"{row.similarity:.3f}"
-        print(
-            f"{row.name:16}  {len(row.transcripts):5}  {row.character_error:15.1%}  "
-            f"{row.syllable_error:14.1%}  {similarity:>10}  {row.dnsmos:6.2f}",
-            flush=True,
-        )
-        rows.append(row)
+    results: list[SetResult] = []
+
+    def show(line: str) -> None:
+        """A run can take an hour, so each row is shown and kept as soon as it is known."""
+        print(line, flush=True)
         if output:
-            write_record(output, quality.Report(rows))
+            write_record(output, quality.Report(rows, results))
+
+    if real or lines or not names:
+        for row in quality.evaluate(real, model, voices, lines, clips, seed, recogniser):
+            if not rows:
+                print(tables.QUALITY_HEADER)
+            rows.append(row)
+            show(tables.quality_line(row))
+    for result in evaluate_sets(names, model, voices, seed, recogniser):
+        if not results:
+            print(f"\n{tables.SET_HEADER}" if rows else tables.SET_HEADER)
+        results.append(result)
+        show(tables.set_line(result))
 
 
 def reproduce(

@@ -4,58 +4,72 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from kouji.errors import OptionError
+from kouji.evaluation.averages import mean_of_known
 from kouji.evaluation.dnsmos import Dnsmos
-from kouji.evaluation.recognition import WHISPER, Recogniser, error_rates
+from kouji.evaluation.intonation import pitch_spread
+from kouji.evaluation.pauses import Pause, measure_pauses, quiet_stretches
+from kouji.evaluation.recognition import WHISPER, Recogniser, Transcript, error_rates
 from kouji.evaluation.reference import RealSpeech, Sample
-from kouji.evaluation.speaking import Line, Manner, line_of, say
+from kouji.evaluation.sets import SetResult
+from kouji.evaluation.speaking import Line, Manner, choose_voices, line_of, say
 from kouji.files import PathLike, Record
 from kouji.progress import track
 from kouji.synthesis import Synthesizer
-
-
-class Transcript(Record, frozen=True):
-    text: str
-    heard: str
 
 
 class Quality(Record, frozen=True):
     name: str
     character_error: float
     syllable_error: float
-    similarity: float | None  # None where the real speech lacks the speakers
+    similarity: float | None  # None without real speech by the speakers
     dnsmos: float
     transcripts: list[Transcript]
+    pitch_spread: float | None = None  # semitones; None if no clip is voiced
+    pauses: int = 0  # how many the three figures below cover
+    pause_level: float | None = None  # the mean, in dB relative to the speech
+    loudest_pause: float | None = None  # dB relative to the speech
+    pause_hum: float | None = None  # the mean share of a pause that is periodic
 
 
 class Report(Record, frozen=True):
     rows: list[Quality]
+    sets: Sequence[SetResult] = ()
 
 
 class Judge:
     """The three measuring models, loaded once."""
 
-    def __init__(self, real: RealSpeech, recogniser: str = WHISPER) -> None:
+    def __init__(self, real: RealSpeech | None, recogniser: str = WHISPER) -> None:
         self._real, self._recogniser, self._dnsmos = real, Recogniser(recogniser), Dnsmos()
 
     def measure(self, name: str, clips: Sequence[Sample]) -> Quality:
         heard = self._recogniser.transcribe([clip.samples for clip in clips])
         opinions = [self._dnsmos.score(clip.samples) for clip in track(clips, "Rating")]
-        similarities = [self._real.similarity(clip) for clip in clips]
         texts = [clip.text for clip in clips]
         errors = error_rates(texts, heard)
-        known = [similarity for similarity in similarities if similarity is not None]
+        pauses = [pause for clip in clips for pause in _pauses(clip)]
         return Quality(
             name=name,
             character_error=errors.characters,
             syllable_error=errors.syllables,
-            similarity=fmean(known) if known else None,
+            similarity=mean_of_known(map(self._real.similarity, clips)) if self._real else None,
             dnsmos=fmean(opinions),
             transcripts=list(map(Transcript, texts, heard)),
+            pitch_spread=mean_of_known(pitch_spread(clip.samples) for clip in clips),
+            pauses=len(pauses),
+            pause_level=mean_of_known(pause.level for pause in pauses),
+            loudest_pause=max((pause.level for pause in pauses), default=None),
+            pause_hum=mean_of_known(pause.hum for pause in pauses),
         )
 
 
+def _pauses(clip: Sample) -> list[Pause]:
+    spans = quiet_stretches(clip.samples) if clip.pauses is None else clip.pauses
+    return measure_pauses(clip.samples, spans)
+
+
 def evaluate(
-    real_corpus: PathLike,
+    real_corpus: PathLike | None = None,
     model: PathLike | None = None,
     voices: Sequence[str] = (),
     sentences: Sequence[str] = (),
@@ -63,27 +77,28 @@ def evaluate(
     seed: int = 0,
     recogniser: str = WHISPER,
 ) -> Iterator[Quality]:
-    """Rows for synthetic speech, then one for up to `clips` recordings of `real_corpus`.
+    """Rows for synthetic speech, then one for up to `clips` recordings of `real_corpus`, if given.
 
     With `sentences`, each of `voices` (or of all the model's) says them all and gets a row.
     Without, one row covers the recordings' own texts.
     """
     if clips < 1:
         raise OptionError(f"clips must be 1 or more, not {clips}")
+    if real_corpus is None and not sentences:
+        raise OptionError("give something to measure: --real, --sentences or --set")
     synthesizer = Synthesizer(model)
-    known = {voice.name: voice for voice in synthesizer.description.voices}
-    if unknown := [name for name in voices if name not in known]:
-        raise OptionError(f"no voice {unknown[0]!r}; choose from {', '.join(known)}")
-    chosen = list(voices or known)
+    chosen = choose_voices(synthesizer, voices)
+    names = [voice.name for voice in chosen]
 
-    real = RealSpeech(real_corpus)
-    recordings = real.draw(clips, real.speakers_of(known[name] for name in chosen))
+    real = None if real_corpus is None else RealSpeech(real_corpus)
+    recordings = real.draw(clips, real.speakers_of(chosen)) if real else []
     judge = Judge(real, recogniser)
     if not sentences:
         scripts = {"synthetic": list(map(line_of, recordings))}
     else:
-        scripts = {name: [Line(sentence, name) for sentence in sentences] for name in chosen}
+        scripts = {name: [Line(sentence, name) for sentence in sentences] for name in names}
     for name, lines in scripts.items():
-        said = [say(synthesizer, line, seed + n, Manner(), chosen) for n, line in enumerate(lines)]
+        said = [say(synthesizer, line, seed + n, Manner(), names) for n, line in enumerate(lines)]
         yield judge.measure(name, said)
-    yield judge.measure("real speech", recordings)
+    if recordings:
+        yield judge.measure("real speech", recordings)

@@ -9,6 +9,7 @@ import torch
 
 from kouji.audio import SAMPLE_RATE, Samples
 from kouji.errors import TextError
+from kouji.files import Record
 from kouji.pretrained import loading
 from kouji.progress import track
 from kouji.text import read
@@ -18,6 +19,11 @@ WHISPER = "openai/whisper-small"
 MAX_SECONDS = 30  # Whisper's window
 _BATCH = 8  # clips
 _SIMPLIFY = opencc.OpenCC("t2s")
+
+
+class Transcript(Record, frozen=True):
+    text: str
+    heard: str
 
 
 class Recogniser:
@@ -64,6 +70,11 @@ def error_rates(texts: Sequence[str], heard: Sequence[str]) -> ErrorRates:
         jiwer.wer(list(true_characters), list(characters)),
         jiwer.wer(list(true_syllables), list(syllables)),
     )
+
+
+def syllables_of(text: str) -> list[str]:
+    """Toned pinyin as in a dictionary; empty if there is nothing to read."""
+    return _units(text)[1].split()
 
 
 def _units(text: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from kouji.audio import Samples, read_audio
 from kouji.corpus.layouts import Recording, read_corpus
 from kouji.errors import AudioError, CorpusError, TextError
 from kouji.evaluation.identity import Embedding, SpeakerEncoder, unit
+from kouji.evaluation.pauses import Span
 from kouji.evaluation.recognition import MAX_SECONDS
 from kouji.files import PathLike
 from kouji.synthesis.model_folder import Voice
@@ -29,6 +30,7 @@ class Sample(NamedTuple):
     samples: Samples
     speakers: Mapping[str, float]  # who it should sound like, with each one's share
     recording: Recording | None = None  # None if it is synthetic
+    pauses: Sequence[Span] | None = None  # None if it has no timings
 
 
 class RealSpeech:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kouji.errors import OptionError
+from kouji.evaluation.pauses import rendered_pauses
 from kouji.evaluation.reference import Sample
-from kouji.synthesis import Synthesizer
+from kouji.synthesis import Speech, Synthesizer
+from kouji.synthesis.model_folder import Voice
 from kouji.synthesis.passage import Passage
 from kouji.text import Polyphones
 
@@ -25,6 +28,14 @@ class Manner:
     polyphones: Polyphones = "context"
 
 
+def choose_voices(synthesizer: Synthesizer, names: Sequence[str]) -> list[Voice]:
+    """The named voices, or all the model's if none is named."""
+    known = {voice.name: voice for voice in synthesizer.description.voices}
+    if unknown := [name for name in names if name not in known]:
+        raise OptionError(f"no voice {unknown[0]!r}; choose from {', '.join(known)}")
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
 def say(
     synthesizer: Synthesizer, line: Line, seed: int, manner: Manner, among: Sequence[str] = ()
 ) -> Sample:
@@ -34,7 +45,7 @@ def say(
     """
     voices = [v for v in synthesizer.description.voices if v.name in (among or synthesizer.voices)]
     voice = max(voices, key=lambda v: (v.name == line.speaker, v.speakers.get(line.speaker, 0)))
-    speech = synthesizer.speak(
+    stream = synthesizer.stream(
         Passage(line.text, ssml=False, polyphones=manner.polyphones),
         voice.name,
         manner.speed,
@@ -42,7 +53,9 @@ def say(
         noise_scale=manner.noise_scale,
         duration_noise=manner.duration_noise,
     )
-    return Sample(line.text, speech.samples, voice.speakers)
+    chunks = list(stream)
+    samples = Speech.join(chunks).samples
+    return Sample(line.text, samples, voice.speakers, pauses=rendered_pauses(chunks))
 
 
 def line_of(recording: Sample) -> Line:
