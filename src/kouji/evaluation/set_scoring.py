@@ -36,7 +36,8 @@ def unit_error(
     units: Callable[[str], list[str]], texts: Sequence[str], heard: Sequence[str]
 ) -> float:
     """Edits needed, as a share of the texts' units."""
-    return jiwer.wer(*([" ".join(units(text)) for text in side] for side in (texts, heard)))
+    true, found = ([" ".join(units(text)) for text in side] for side in (texts, heard))
+    return jiwer.wer(true, found)
 
 
 def toneless_syllables_of(text: str) -> list[str]:
