@@ -100,3 +100,26 @@ def test_a_fault_in_a_file_names_its_line(tmp_path):
     path.write_text("银行 yin2 hang2\n\n重庆 chong2\n", encoding="utf-8")
     with pytest.raises(TextError, match="line 3: 重庆"):
         Lexicon.load(path)
+
+
+@pytest.mark.parametrize("title", ["我的词典", "Product names,,", "Exported: 2026-01-22"])
+def test_a_title_without_a_header_is_skipped_with_a_warning(tmp_path, caplog, title):
+    path = tmp_path / "lexicon.txt"
+    path.write_text(f"{title}\n\nK8s,库伯\n银行,yin2 xing2\n", encoding="utf-8")
+    assert len(Lexicon.load(path)) == 2
+    assert "line 1 has no reading" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("银行 yin hang\n单于 chan2 yu2", 1),
+        ("行 HNAG2\n单于 chan2 yu2", 1),
+        ("单于 chan2 yu2\n银行", 2),
+        ("单于\n银行", 1),
+    ],
+)
+def test_a_mistaken_entry_is_not_taken_for_a_title(tmp_path, content, line):
+    (tmp_path / "lexicon.txt").write_text(content, encoding="utf-8")
+    with pytest.raises(TextError, match=f"line {line}: "):
+        Lexicon.load(tmp_path / "lexicon.txt")

@@ -1,6 +1,7 @@
 """The user's own readings: a lexicon, and pinyin written into the text."""
 
 import json
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -19,6 +20,10 @@ _FIELD_SEPARATOR = re.compile(r"\s*[\t,，;；=|：][\s,;|]*|:\s+|(?<![uU]):")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _TONED = re.compile("[a-z][1-5]|[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ]")
 _HEADINGS = re.compile(r"(?i)pinyin|reading|pronunciation|拼音|读音|发音|注音|读法")
+_OPENING_ROWS = 5  # where a title or a header may be
+_log = logging.getLogger(__name__)
+
+_Row = tuple[int, list[str]]  # a line's number and its fields
 
 
 class Given(NamedTuple):
@@ -154,6 +159,31 @@ def _is_pinyin(field: str) -> bool:
     return parse_pinyin(f"a1 {field}") is not None  # A neutral syllable shows no tone itself.
 
 
+def _is_title(fields: list[str]) -> bool:
+    """Whether a row holds no attempt at a reading. One with a mistake in it is still an entry."""
+    reading, chinese = _reading(fields[1:]), load_dictionary().usual
+    if any(character in chinese for character in reading) or _TONED.search(reading.lower()):
+        return False
+    return not (reading and _is_pinyin(reading))
+
+
+def _without_heading(rows: list[_Row], path: PathLike) -> list[_Row]:
+    """The rows below any title and header, each with its word first."""
+    opening = [fields for _, fields in rows[:_OPENING_ROWS]]
+    for index, fields in enumerate(opening):
+        if parse_pinyin(_reading(fields[1:])):
+            break
+        if len(fields) > 1 and any(map(_HEADINGS.fullmatch, fields[:2])):
+            # A spreadsheet's header row says which column is which.
+            body, word_first = rows[index + 1 :], _HEADINGS.fullmatch(fields[1])
+            return body if word_first else [(number, row[1::-1]) for number, row in body]
+    first = next((index for index, fields in enumerate(opening) if not _is_title(fields)), 0)
+    for number, _ in rows[:first]:
+        # It could also be a word whose reading was forgotten.
+        _log.warning("%s, line %d has no reading and is taken for a title", path, number)
+    return rows[first:]
+
+
 def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
     """(where it is written, word, reading) for each entry of a file."""
     if content.lstrip().startswith("{"):
@@ -162,16 +192,7 @@ def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
         except json.JSONDecodeError as error:
             raise TextError(f"{path} is not valid JSON: {error}") from error
     rows = [(number, _fields(line)) for number, line in enumerate(content.split("\n"), 1)]
-    rows = [(number, fields) for number, fields in rows if fields]
-    for index, (_, fields) in enumerate(rows[:5]):
-        if parse_pinyin(_reading(fields[1:])):
-            break
-        if len(fields) > 1 and any(map(_HEADINGS.fullmatch, fields[:2])):
-            # A spreadsheet's header row, with any title above it, says which column is which.
-            rows = rows[index + 1 :]
-            if not _HEADINGS.fullmatch(fields[1]):
-                rows = [(number, row[1::-1]) for number, row in rows]
-            break
+    rows = _without_heading([(number, fields) for number, fields in rows if fields], path)
     return [(f"{path}, line {number}", word, _reading(rest)) for number, (word, *rest) in rows]
 
 
