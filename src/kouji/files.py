@@ -2,9 +2,10 @@
 
 import csv
 import os
+import re
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -49,6 +50,17 @@ def decode_text(data: bytes, name: PathLike) -> str:
 
 def read_text(path: PathLike) -> str:
     return decode_text(read_bytes(path), path)
+
+
+def header_columns(cells: Sequence[str], headings: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Where each column is in a header row, given its headings in bare lower case, best first."""
+    found = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    return {
+        column: found.index(heading)
+        for column, known in headings.items()
+        for heading in reversed(known)
+        if heading in found
+    }
 
 
 @contextmanager

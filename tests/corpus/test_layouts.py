@@ -65,6 +65,17 @@ def test_an_unknown_layout_is_explained(tmp_path):
         read_corpus(tmp_path / "list")
 
 
+def test_pinyin_is_never_taken_for_the_text(tmp_path):
+    (tmp_path / "list").write_text("path\tspeaker\tpinyin\n1.wav\tanna\tni2 hao3", "utf-8")
+    with pytest.raises(CorpusError, match=r"list:1: .* no text column"):
+        read_corpus(tmp_path / "list")
+
+
+@pytest.mark.parametrize("typed", ["lv4", "lü4", "lu\u03084", "LU:4"])
+def test_corpus_pinyin_may_spell_the_umlaut_in_any_way(tmp_path, typed):
+    assert transcribe(Recording("", tmp_path, "a", "绿", typed))[0].pinyin == "lv4"
+
+
 def test_corpus_pinyin_wins_and_erhua_becomes_its_own_item(tmp_path):
     recording = Recording("", tmp_path, "a", "知道哪儿绿", "zi1 dao4 nar3 LÜ4")
     assert [s.pinyin for s in transcribe(recording)] == ["zi1", "dao4", "na3", "r5", "lv4"]

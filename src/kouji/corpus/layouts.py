@@ -7,13 +7,13 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from kouji.errors import CorpusError
-from kouji.files import PathLike, read_text
+from kouji.files import PathLike, header_columns, read_text
 
 _SEPARATORS = "\t,;|"
 _COLUMN_NAMES = {
-    "path": ("path", "audio", "audio_path", "file", "file_name", "filename", "wav"),
+    "path": ("path", "audio", "audiopath", "file", "filename", "wav"),
     "text": ("text", "sentence", "transcript", "transcription"),
-    "speaker": ("speaker", "speaker_id", "client_id"),
+    "speaker": ("speaker", "speakerid", "clientid"),
     "pinyin": ("pinyin",),
 }
 SOLE_SPEAKER = "speaker"  # The name given where a corpus has none.
@@ -65,18 +65,16 @@ def _cells(line: str, separator: str) -> list[str]:
 
 def _read_listing(path: Path) -> Iterator[Recording]:
     lines = _lines(path)
-    for index, (_, line) in enumerate(lines[:20]):  # A title may stand above the header.
+    for index, (origin, line) in enumerate(lines[:20]):  # A title may stand above the header.
         for separator in _SEPARATORS:
-            header = [cell.lower().replace(" ", "_") for cell in _cells(line, separator)]
-            columns = {
-                field: header.index(name)
-                for field, names in _COLUMN_NAMES.items()
-                for name in reversed(names)
-                if name in header
-            }
+            header = _cells(line, separator)
+            columns = header_columns(header, _COLUMN_NAMES)
             if {"path", "text"} <= columns.keys():
                 rows = lines[index + 1 :]
                 return _read_manifest(path.parent, rows, separator, columns, len(header))
+            if {"path", "pinyin"} <= columns.keys():
+                # As rows of id|text, the pinyin would be read aloud as English and numbers.
+                raise CorpusError(f"{origin}: the header has path and pinyin, but no text column")
     # Without a header, commas and semicolons could as well be part of the text.
     for separator in "|\t":
         if any(separator in line for _, line in lines):

@@ -6,6 +6,7 @@ from kouji.corpus.layouts import Recording
 from kouji.errors import TextError
 from kouji.text import Boundary, read
 from kouji.text.phones import split_syllable
+from kouji.text.pinyin import umlaut_as_v
 
 
 class Spoken(NamedTuple):
@@ -35,6 +36,6 @@ def transcribe(recording: Recording) -> list[Spoken]:
 
 def _own_spelling(written: str) -> list[str]:
     """A corpus's syllable as the front end writes it: ü as v, and erhua as an item of its own."""
-    pinyin = written.lower().replace("ü", "v").replace("u:", "v")
+    pinyin = umlaut_as_v(written)
     has_erhua = len(split_syllable(pinyin)) == 3
     return [pinyin[:-2] + pinyin[-1], "r5"] if has_erhua else [pinyin]

@@ -11,11 +11,15 @@ _TONE_MARKS = {"\u0304": "1", "\u0301": "2", "\u030c": "3", "\u0300": "4"}
 _SEPARATORS = re.compile(r"[\s'’,，·-]+|(?<=\d)")
 
 
+def umlaut_as_v(pinyin: str) -> str:
+    """In lower case, with v for ü however that is typed."""
+    return re.sub("ü|u\u0308|u:", "v", pinyin.lower())
+
+
 @lru_cache(maxsize=4096)
 def numbered(syllable: str) -> str:
     """One syllable as "lv4", from "lǜ", "Lü4" or "lu:4". With no tone, or 0, it is neutral."""
-    letters = unicodedata.normalize("NFKD", syllable.lower().replace("ɑ", "a").replace("ɡ", "g"))
-    letters = letters.replace("u\u0308", "v").replace("u:", "v")
+    letters = umlaut_as_v(_decomposed(syllable.lower().replace("ɑ", "a").replace("ɡ", "g")))
     tones = [_TONE_MARKS[mark] for mark in letters if mark in _TONE_MARKS]
     letters = "".join(letter for letter in letters if letter not in _TONE_MARKS)
     letters = re.sub(r"^([jqxy])v", r"\1u", re.sub(r"^([ln])ue", r"\1ve", letters))
