@@ -75,7 +75,7 @@ def test_the_warm_start_follows_the_prepared_durations_and_spares_each_blank_a_f
 def test_a_changed_duration_is_shared_between_a_token_and_its_blanks():
     prior, states = TokenPrior(6, 3), torch.randn(1, 5, 6)
     drawn = torch.tensor([[1, 3, 2, 4, 1]])
-    folded, durations = prior.encoding(states, drawn)
+    folded, durations = prior.encoding(None, states, drawn)
     assert durations.tolist() == [[6, 5]]
     found = prior.predict(folded, durations * torch.tensor([2, 3]), 27, None, None).latent
     expected = take(prior.output(states), token_of_frame(torch.tensor([[2, 6, 4, 12, 3]]), 27))

@@ -75,7 +75,7 @@ def test_padding_changes_no_loss(tiny, preset, monkeypatch):
             frame_mask=(torch.arange(frames) < 36).float().view(1, -1, 1),
             speakers=torch.tensor([1]),
         )
-        return model(batch, Focus()).losses
+        return {name: mean.value for name, mean in model(batch, Focus()).means.items()}
 
     # Two frames of silence stay, since the last windows reach into them.
     torch.testing.assert_close(losses(20, 64), losses(6, 38), atol=1e-4, rtol=1e-5)

@@ -4,6 +4,7 @@ from itertools import count, islice, pairwise
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import kouji
 from kouji.audio import SPEECH_LEVEL, active_rms
@@ -13,6 +14,7 @@ from kouji.errors import FileError, OptionError, TextError
 from kouji.synthesis import passage
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.parallel import map_ahead
+from kouji.synthesis.rendering import normal_noise
 from kouji.synthesis.utterances import MAX_SYLLABLES
 
 SENTENCE = "今天天气很好，我们一起去公园散步吧。"
@@ -173,3 +175,11 @@ def test_a_bad_model_or_thread_count_is_refused(tmp_path):
         kouji.Synthesizer(tmp_path)
     with pytest.raises(OptionError, match="threads"):
         kouji.Synthesizer(threads=0)
+
+
+def test_the_decoders_noise_is_normal_and_white():
+    noise = normal_noise(np.random.default_rng(0), 301, 99)
+    assert (noise.shape, noise.dtype) == ((301, 99), np.float32)
+    assert stats.kstest(noise.ravel(), "norm").pvalue > 0.01
+    correlation = np.fft.irfft(np.abs(np.fft.rfft(noise.ravel()[1:])) ** 2) / noise.size
+    assert np.abs(correlation[1:]).max() < 0.03

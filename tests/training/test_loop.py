@@ -75,6 +75,14 @@ def test_other_settings_cannot_slip_into_a_run(prepared, settings, finished_run)
         train(prepared, finished_run, settings({"seed": 1}))
 
 
+def test_a_run_resumes_with_its_own_settings_where_the_preset_differs(
+    prepared, finished_run, tmp_path, kouji_command
+):
+    run = shutil.copytree(finished_run, tmp_path / "run")
+    longer = "--set", "phases.adversarial.steps=4"
+    assert "Finished at step 7" in kouji_command("train", prepared, "-o", run, *longer)[1]
+
+
 def test_unknown_settings_are_refused_by_name(settings):
     with pytest.raises(OptionError, match="rtae"):
         settings({"optimizer.rtae": 1})

@@ -67,7 +67,7 @@ def train(
     no_wav2vec
         Train without the wav2vec 2.0 loss.
     """
-    from kouji.training import loop
+    from kouji.training import loop, run_folder
     from kouji.training.fine_tuning import Source
     from kouji.training.settings import load_settings, parse_change
     from kouji.training.team import is_leader
@@ -78,7 +78,9 @@ def train(
     source = None if init is None else Source.find(init)
     inherited = source.description.settings if source else None
     preset = preset or (inherited.preset if inherited else "swift")
-    settings = load_settings(preset, config, changed, inherited)
+    begun = (output / run_folder.DESCRIPTION).exists()
+    resumed = run_folder.read_description(output).settings if begun else None
+    settings = load_settings(preset, config, changed, inherited, resumed)
     outcome = loop.train(
         data, output, settings.without("wav2vec") if no_wav2vec else settings, minutes, source
     )

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from kouji.models.interface import Batch
+
 POSITION_WIDTH = 3
 
 
@@ -23,13 +25,29 @@ def take(sequence: Tensor, index: Tensor) -> Tensor:
     return torch.nn.functional.embedding(rows, sequence.reshape(-1, width))
 
 
-def position_in_token(durations: Tensor, token: Tensor) -> Tensor:
-    """How far into its token each frame is, and how long that is: [batch, frames, 3]."""
-    end, length = take(torch.stack([durations.cumsum(1), durations], -1).float(), token).unbind(-1)
+def tokens_by_frame(batch: Batch) -> Tensor:
+    """Each frame's token [batch, frames, 3], by the prepared alignment."""
+    return take(batch.tokens, token_of_frame(batch.durations, batch.frame_mask.shape[1]))
+
+
+class Position(NamedTuple):
+    """Each [batch, frames, 1]."""
+
+    along: Tensor  # how far into its token a frame is, from 0 to 1
+    length: Tensor  # of that token, in frames
+
+    def features(self) -> Tensor:
+        """[batch, frames, POSITION_WIDTH], of about unit size."""
+        along, length = self
+        return 2 * torch.cat([2 * along - 1, (along * math.pi).sin(), length.log() - 1.5], dim=-1)
+
+
+def position_in_token(durations: Tensor, token: Tensor) -> Position:
+    spans = torch.stack([durations.cumsum(1), durations], -1).float()
+    end, length = take(spans, token).split(1, dim=-1)
     length = length.clamp(min=1)
-    centre = torch.arange(token.shape[1], device=token.device) + 0.5
-    along = (1 - (end - centre) / length).clamp(0, 1)
-    return 2 * torch.stack([2 * along - 1, (along * math.pi).sin(), length.log() - 1.5], dim=-1)
+    centre = torch.arange(token.shape[1], device=token.device).unsqueeze(-1) + 0.5
+    return Position((1 - (end - centre) / length).clamp(0, 1), length)
 
 
 class Segments(NamedTuple):

@@ -29,6 +29,8 @@ class Focus(NamedTuple):
 
     part: Part = "whole"
     guided: bool = False  # Use the batch's durations, even if the model can search for its own.
+    rehearsed: int = 0  # clips to say from their text alone, in place of reconstructing them
+    background: bool = False  # Supply each recording's steady noise, so that it is not learnt.
 
 
 EVERYTHING = Focus()
@@ -41,6 +43,14 @@ class Mean(NamedTuple):
     size: Tensor | int
 
 
+class Labelled(NamedTuple):
+    """Speech, with what each of its frames should say."""
+
+    samples: Tensor  # [batch, frames * HOP]
+    tokens: Tensor  # [batch, frames, 3]
+    mask: Tensor  # [batch, frames, 1]
+
+
 class Reconstruction(NamedTuple):
     """A training pass: the model's own losses, and a segment of each clip as it would say it."""
 
@@ -48,10 +58,7 @@ class Reconstruction(NamedTuple):
     generated: Tensor | None  # [batch, samples]; None if the pass makes no audio
     recorded: Tensor | None
     recorded_mel: Tensor | None = None  # [batch, frames, 80], if not that of `recorded` alone
-
-    @property
-    def losses(self) -> dict[str, Tensor]:
-        return {name: mean.value for name, mean in self.means.items()}
+    spoken: Labelled | None = None  # every segment made, those rehearsed among them
 
 
 class Encoding(NamedTuple):

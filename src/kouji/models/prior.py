@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from kouji.files import Record
+from kouji.models import intonation
 from kouji.models.convnext import ConvNeXtConfig, start_near_zero
 from kouji.models.frames import POSITION_WIDTH, position_in_token, take, token_of_frame
 from kouji.models.gaussian import Gaussian
@@ -42,7 +43,7 @@ class Prior(nn.Module, ABC):
         """[1, tokens, 2 * states_per_token] to [1, states, 2]."""
         return noise
 
-    def encoding(self, states: Tensor, durations: Tensor) -> Encoding:
+    def encoding(self, tokens: Tensor, states: Tensor, durations: Tensor) -> Encoding:
         """From the script's states and durations to the tokens', as `predict` takes them."""
         return Encoding(states, durations)
 
@@ -85,7 +86,9 @@ class FramePrior(Prior):
     ) -> AlignedPrior:
         """The prior given the recordings' own durations and pitch, and the pitch losses."""
         mask = batch.frame_mask
-        frames = _spread(states, batch.durations, mask.shape[1])
+        token = token_of_frame(batch.durations, mask.shape[1])
+        position = position_in_token(batch.durations, token)
+        frames = torch.cat([take(states, token), position.features()], dim=-1)
         error = self.pitch(frames, mask, voice) - standardise_pitch(batch.pitch)
         # Unvoiced frames hold interpolations, worth only enough to keep the contour smooth.
         weights = mask * (0.1 + batch.voiced)
@@ -97,19 +100,23 @@ class FramePrior(Prior):
         }
         return AlignedPrior(self._latent(frames, batch.pitch, mask, voice), batch.durations, losses)
 
+    def encoding(self, tokens: Tensor, states: Tensor, durations: Tensor) -> Encoding:
+        """Each token's bend travels with its state, since `predict` does not see the tokens."""
+        bent = torch.cat([states, intonation.bends(tokens)], dim=-1)
+        return Encoding(bent, intonation.stretched(durations, tokens))
+
     def predict(
         self, states: Tensor, durations: Tensor, length: int, voice: Tensor, pitch_ratio: Tensor
     ) -> Expectation:
-        frames = _spread(states, durations, length)
-        pitch = pitch_in_hertz(self.pitch(frames, None, voice)) * pitch_ratio
+        states, bends = states[..., : -intonation.BEND_WIDTH], states[..., -intonation.BEND_WIDTH :]
+        token = token_of_frame(durations, length)
+        position = position_in_token(durations, token)
+        frames = torch.cat([take(states, token), position.features()], dim=-1)
+        ratio = pitch_ratio * intonation.ratio(take(bends, token), position.along)
+        pitch = pitch_in_hertz(self.pitch(frames, None, voice)) * ratio
         pitch = pitch.clamp(_LOWEST_PITCH, _HIGHEST_PITCH)
         return Expectation(self._latent(frames, pitch, None, voice), pitch)
 
     def _latent(self, frames: Tensor, pitch: Tensor, mask: Mask, voice: Tensor) -> Gaussian:
         inputs = torch.cat([frames, standardise_pitch(pitch)], dim=-1)
         return Gaussian.from_channels(self.network(inputs, mask, voice))
-
-
-def _spread(states: Tensor, durations: Tensor, length: int) -> Tensor:
-    token = token_of_frame(durations, length)
-    return torch.cat([take(states, token), position_in_token(durations, token)], dim=-1)

@@ -54,7 +54,7 @@ class TokenPrior(Prior):
         spread = take(statistics, token_of_frame(durations, flowed.shape[1]))
         return AlignedPrior(Gaussian.from_channels(spread), durations, {})
 
-    def encoding(self, states: Tensor, durations: Tensor) -> Encoding:
+    def encoding(self, tokens: Tensor, states: Tensor, durations: Tensor) -> Encoding:
         """Fold the blanks into the tokens, so that callers need not know of them.
 
         A token's state holds each of its slots' statistics and frames. Only the first token's

@@ -5,10 +5,11 @@ from torch import Tensor, nn
 
 from kouji.audio.spectrum import HOP
 from kouji.files import Record
+from kouji.models.background import background_like
 from kouji.models.convnext import ConvNeXtConfig
 from kouji.models.durations import DurationConfig, StochasticDurations
 from kouji.models.flow import Flow, FlowConfig
-from kouji.models.frames import Segments
+from kouji.models.frames import Segments, tokens_by_frame
 from kouji.models.gaussian import divergence
 from kouji.models.hifigan import HifiGanConfig
 from kouji.models.interface import (
@@ -16,6 +17,7 @@ from kouji.models.interface import (
     Batch,
     Encoding,
     Focus,
+    Labelled,
     Reconstruction,
     SpeechModel,
     masked_mean,
@@ -87,25 +89,36 @@ class Vits(SpeechModel):
         losses["kl"] = masked_mean(divergence(posterior, prior, flowed), mask)
         losses["duration"] = self.durations.loss(states, durations, state_mask, voice)
 
+        rehearsed = min(focus.rehearsed, len(latent) // 2)
+        if rehearsed:
+            expected = self.flow.inverse(*(part[:rehearsed] for part in (prior.mean, mask, voice)))
+            latent = torch.cat([expected, latent[rehearsed:]])
+
         segments = Segments.draw(mask, self.config.segment_frames)
         recorded, inside = segments.of(batch.samples.unflatten(1, (-1, HOP))), segments.of(mask)
         generated, decoder_losses = self.decoder.reconstruct(
             segments.of(latent), segments.of(batch.pitch), segments.of(batch.voiced), inside, voice
         )
         losses |= decoder_losses
+        if focus.background:
+            generated = generated + background_like(batch.samples, mask, generated.shape[1])
         generated = generated.view_as(recorded) * inside
-        judged = slice(self.decoder.edge_frames, recorded.shape[1] - self.decoder.edge_frames)
+        spoken = Labelled(generated.flatten(1), segments.of(tokens_by_frame(batch)), inside)
+
+        # Text alone cannot match a recording in detail, and trying to would blur it.
+        edge = self.decoder.edge_frames
+        judged = slice(rehearsed, None), slice(edge, recorded.shape[1] - edge)
         mel = None
         if self.config.whole_clip_mel:
-            mel = segments.of(log_mel_spectrogram(batch.samples))[:, judged]
+            mel = segments.of(log_mel_spectrogram(batch.samples))[judged]
         return Reconstruction(
-            losses, generated[:, judged].flatten(1), recorded[:, judged].flatten(1), mel
+            losses, generated[judged].flatten(1), recorded[judged].flatten(1), mel, spoken
         )
 
     def encode(self, tokens: Tensor, voice: Tensor, duration_noise: Tensor) -> Encoding:
         states = self.text_encoder(self.prior.script(tokens), None)
         noise = self.prior.script_noise(duration_noise)
-        return self.prior.encoding(states, self.durations.sample(states, voice, noise))
+        return self.prior.encoding(tokens, states, self.durations.sample(states, voice, noise))
 
     def decode(
         self,

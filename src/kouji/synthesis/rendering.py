@@ -51,7 +51,7 @@ def render(
     duration_noise = random.standard_normal(noise_shape, np.float32)
     states, drawn = graphs.encode(tokens, delivery.voice, duration_noise * delivery.duration_noise)
     durations = _pace(drawn[0], script, delivery.speed)
-    noise = random.standard_normal((1, durations.sum(), noise_width), np.float32)
+    noise = normal_noise(random, durations.sum(), noise_width)[None]
     decoded = graphs.decode(
         states, durations[None], delivery.voice, noise, delivery.noise_scale, delivery.pitch_ratio
     )
@@ -71,6 +71,14 @@ def render(
     before = np.zeros(silent_frames * HOP, np.float32)
     after = np.zeros(round(utterance.closing_seconds * SAMPLE_RATE), np.float32)
     return Rendering(np.concatenate([before, samples, after]), token_starts[script.spans])
+
+
+def normal_noise(random: np.random.Generator, frames: int, width: int) -> Floats:
+    """[frames, width], by Box and Muller's method, which vectorises where numpy's own does not."""
+    first, second = random.random((2, (frames * width + 1) // 2), np.float32)
+    radius, angle = np.sqrt(-2 * np.log(1 - first)), 2 * np.pi * second
+    both = np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])
+    return both[: frames * width].reshape(frames, width)
 
 
 def follows_pitch(graphs: Graphs, noise_width: int, voice: Floats) -> bool:

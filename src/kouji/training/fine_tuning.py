@@ -35,7 +35,7 @@ class Source(NamedTuple):
         raise FileError(f"{place} is neither a run nor a model exported with --trainable")
 
     def initialise(self, trainer: Trainer, speakers: Sequence[str]) -> None:
-        """Give a new trainer the averaged weights, and the discriminators if they are its kind."""
+        """Give a new trainer the averaged weights, and the judges that are of its kind."""
         state = run_folder.load_tensors(self.folder / run_folder.CHECKPOINT)
         weights = under("average", state)
         known = dict(zip(self.description.speakers, weights["speakers.weight"], strict=True))
@@ -45,6 +45,8 @@ class Source(NamedTuple):
         alike = self.description.settings.discriminators == trainer.settings.discriminators
         if alike and (discriminators := under("discriminators", state)):
             trainer.discriminators.load_state_dict(discriminators)
+        if trainer.listener and (listener := under("listener", state)):
+            trainer.listener.load_state_dict(listener)
 
 
 def _speaker_table(known: Mapping[str, Tensor], speakers: Sequence[str]) -> Tensor:

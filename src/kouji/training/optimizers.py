@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from kouji.models.convnext import ConvNeXtBlock
 from kouji.models.hifigan import HifiGanStage
+from kouji.models.interface import SpeechModel
 from kouji.models.transformer import TransformerLayer
 from kouji.training.settings import OptimizerSettings, Phase
 from kouji.training.team import Team
@@ -24,11 +25,18 @@ class Optimizer:
         blocks = [module for module in network.modules() if isinstance(module, _MUON_BLOCKS)]
         matrices = [m.weight for b in blocks for m in b.modules() if isinstance(m, nn.Linear)]
         matrices = matrices if settings.muon_rate else []
-        others = [p for p in network.parameters() if not any(p is matrix for matrix in matrices)]
+        voices = [network.speakers.weight] if isinstance(network, SpeechModel) else []
+        voices = voices if settings.speaker_rate else []
+        apart = {id(parameter) for parameter in matrices + voices}
+        others = [p for p in network.parameters() if id(p) not in apart]
         decay = settings.weight_decay
         self._parts: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(others, rate, settings.betas, 1e-9, decay, fused=True)
         ]
+        if voices:
+            self._parts.append(
+                torch.optim.AdamW(voices, settings.speaker_rate, settings.betas, 1e-9, 0.0)
+            )
         if matrices:
             self._parts.append(
                 torch.optim.Muon(

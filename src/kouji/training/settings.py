@@ -35,6 +35,8 @@ class Phase(Record, frozen=True):
     root_decay_after: Whole = 0  # From here the rate falls as 1 / sqrt(step); 0: never.
     part: Part = "whole"
     guided_steps: Whole = 0  # on the prepared alignment, before the model searches for its own
+    rehearsed_clips: Whole = 0  # of each process's batch, said from text for the listener alone
+    background: bool = False  # whether the decoder is spared each recording's steady noise
     # In place of the run's own, for a part that is trained separately:
     batch_clips: Count | None = None  # whatever their length
     betas: tuple[Share, Share] | None = None
@@ -48,7 +50,7 @@ class Phase(Record, frozen=True):
         return rate
 
     def focus_at(self, step: int) -> Focus:
-        return Focus(self.part, guided=step < self.guided_steps)
+        return Focus(self.part, step < self.guided_steps, self.rehearsed_clips, self.background)
 
     def weights_at(self, step: int) -> dict[str, float]:
         return {
@@ -64,6 +66,7 @@ class OptimizerSettings(Record, frozen=True):
     betas: tuple[Share, Share]
     weight_decay: Amount
     muon_rate: Amount = 0.0  # for the matrices inside residual blocks; 0 leaves them to AdamW
+    speaker_rate: Amount = 0.0  # for the speakers' embeddings, each seldom seen; 0: as `rate`
     warmup_steps: Whole = 0
     clip_norm: Amount = 0.0  # 0: gradients are not clipped
 
@@ -129,11 +132,13 @@ def load_settings(
     file: PathLike | None = None,
     changes: Mapping[str, object] | None = None,
     source: Settings | None = None,
+    resumed: Settings | None = None,
 ) -> Settings:
     """A preset, overlaid by a TOML `file`, then by `changes` such as {"optimizer.rate": 1e-3}.
 
     To fine-tune, pass the settings of the `source`. Its model replaces the preset's, and the
-    preset's `fine_tuning` table is laid over the rest before anything else is.
+    preset's `fine_tuning` table is laid over the rest before anything else is. The settings of
+    a `resumed` run stand in for its preset, which a later version may have changed.
     """
     if preset not in preset_names():
         raise OptionError(f"no preset {preset!r}; choose from {', '.join(preset_names())}")
@@ -143,6 +148,8 @@ def load_settings(
         raise OptionError(f"a {source.preset} model cannot be fine-tuned as {preset}")
     if source:
         tree["model"] = msgspec.to_builtins(source.model)
+    if resumed and resumed.preset == preset:
+        tree, fine_tuning = msgspec.to_builtins(resumed), {}
     try:
         own = tomllib.loads(read_text(file)) if file else {}
     except tomllib.TOMLDecodeError as error:

@@ -9,7 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from kouji.errors import OptionError
-from kouji.models.interface import EVERYTHING, Batch, Mean, Reconstruction
+from kouji.models.frames import tokens_by_frame
+from kouji.models.interface import EVERYTHING, Batch, Labelled, Mean, Reconstruction
+from kouji.models.listener import Listener
 from kouji.models.spectrogram import log_mel_spectrogram
 from kouji.training.hardware import has_fast_bfloat16
 from kouji.training.objectives import adversarial_losses, discriminator_loss, mel_loss, stft_loss
@@ -18,6 +20,8 @@ from kouji.training.run_folder import under
 from kouji.training.settings import Settings
 from kouji.training.team import Team
 from kouji.training.wav2vec import Wav2VecLoss
+
+_LISTENER_LOSSES = {"phones", "tones"}
 
 
 class Trainer:
@@ -37,6 +41,12 @@ class Trainer:
         self._discriminator_optimizer = Optimizer(
             self.discriminators, rates, rates.discriminator_rate, team
         )
+        listens = any(map(settings.uses, _LISTENER_LOSSES))
+        self.listener = Listener().to(device) if listens else None
+        if self.listener:
+            self._listener_optimizer = Optimizer(
+                self.listener, rates, rates.discriminator_rate, team
+            )
         self._focus = EVERYTHING
         self._bfloat16 = has_fast_bfloat16(device)
 
@@ -71,6 +81,8 @@ class Trainer:
                 means["wav2vec"] = Mean(loss, len(output.generated[: self.settings.wav2vec.clips]))
             if weights.keys() & {"adversarial", "features"}:
                 means |= self._contest(output.generated, output.recorded, rate, idle)
+        if self.listener and output.spoken and weights.keys() & _LISTENER_LOSSES:
+            means |= self._listen(self.listener, batch, output.spoken, rate, idle)
         if unknown := sorted(weights.keys() - means.keys()):
             raise OptionError(f"phases.{name}.weights: this model has no loss {unknown[0]!r}")
 
@@ -100,6 +112,22 @@ class Trainer:
             losses = {"discriminator": loss.detach(), **adversarial_losses(*judged)}
         return {name: Mean(value, clips) for name, value in losses.items()}
 
+    def _listen(
+        self, listener: Listener, batch: Batch, spoken: Labelled, rate: float, idle: bool
+    ) -> dict[str, Mean]:
+        """Teach the listener on recordings, then let it judge the generator's articulation.
+
+        It never learns from generated speech, or the two would agree on sounds of their own.
+        """
+        whole = batch.samples, tokens_by_frame(batch), batch.frame_mask
+        lesson = Labelled(*(part[: self.settings.discriminator_clips] for part in whole))
+        with self._mixed_precision():
+            heard = listener.train()(lesson)
+        loss = Mean(heard["phones"].value + 0.3 * heard["tones"].value, heard["phones"].size)
+        self._listener_optimizer.descend(self._own_part(loss, idle), rate)
+        with self._mixed_precision():
+            return {"listener": Mean(loss.value.detach(), loss.size), **listener.eval()(spoken)}
+
     @torch.no_grad()
     def _update_average(self) -> None:
         # A short memory at first, or the random start would linger in the average.
@@ -121,13 +149,16 @@ class Trainer:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def _stateful(self) -> dict[str, Any]:
-        return {
+        parts = {
             "model": self.model,
             "average": self.average,
             "optimizer": self._optimizer,
             "discriminators": self.discriminators,
             "discriminator_optimizer": self._discriminator_optimizer,
         }
+        if self.listener:
+            parts |= {"listener": self.listener, "listener_optimizer": self._listener_optimizer}
+        return parts
 
     def state_dict(self) -> dict[str, Tensor]:
         return {"step": torch.tensor(self.step)} | {
@@ -143,7 +174,7 @@ class Trainer:
 
 
 def _reconstruction_losses(output: Reconstruction) -> dict[str, Mean]:
-    means, generated, recorded, mel = output
+    means, generated, recorded, mel, _ = output
     if generated is None or recorded is None:
         return dict(means)
     mel = log_mel_spectrogram(recorded) if mel is None else mel

@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+import torch
+
+import kouji
+from kouji.corpus.pitch import track_pitch
+from kouji.models import intonation
+from kouji.synthesis.utterances import Utterance, write_script
+
+
+def tokens_of(text):
+    return torch.tensor([write_script(Utterance(list(kouji.read(text).syllables), None)).tokens])
+
+
+@pytest.mark.parametrize("text", ["你好。", "他明天就出发。", "太好了！"])
+def test_statements_are_left_alone(text):
+    tokens = tokens_of(text)
+    durations = torch.full(tokens.shape[:2], 9)
+    assert not intonation.bends(tokens).any()
+    assert intonation.stretched(durations, tokens).equal(durations)
+
+
+@pytest.mark.parametrize("text", ["他明天就出发？", "好？", "妈", "麻", "马", "骂"])
+def test_a_bend_never_jumps_between_tokens(text):
+    bends = intonation.bends(tokens_of(text))
+    starts, ends = (intonation.ratio(bends, torch.tensor(along)) for along in (0.0, 1.0))
+    assert bends.any()
+    torch.testing.assert_close(ends[:, :-1], starts[:, 1:])
+
+
+@pytest.fixture(scope="module")
+def contour():
+    """The bundled voice's voiced pitch on a text, in semitones."""
+    synthesizer = kouji.Synthesizer()
+
+    def track(text):
+        pitch = track_pitch(synthesizer.speak(text, seed=0).samples)
+        return 12 * np.log2(pitch.hertz[pitch.voiced])
+
+    return track
+
+
+def test_a_question_ends_higher_than_its_statement(contour):
+    asked, stated = contour("他明天就开张？"), contour("他明天就开张。")
+    assert abs(np.median(asked[:10]) - np.median(stated[:10])) < 1
+    assert np.median(asked[-10:]) - np.median(stated[-10:]) > 1.5
+
+
+def test_lone_syllables_have_their_whole_tones(contour):
+    level, rising, dipping, falling = map(contour, "衣姨椅意")
+    assert np.ptp(level[2:-2]) < 2.5
+    assert rising[-3:].mean() - rising.min() > 4
+    assert min(dipping[0], dipping[-1]) - dipping.min() > 2
+    assert falling.max() - falling[-3:].mean() > 5

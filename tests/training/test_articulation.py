@@ -1,0 +1,50 @@
+import pytest
+import torch
+
+from kouji.corpus.prepared import PreparedData
+from kouji.models.background import background_like
+from kouji.models.frames import tokens_by_frame
+from kouji.models.interface import Focus, Labelled
+from kouji.models.listener import Listener
+from kouji.training.batches import collate
+from kouji.training.settings import load_settings
+
+
+@pytest.fixture(scope="module")
+def batch(prepared):
+    data = PreparedData(prepared)
+    return collate([data[clip] for clip in range(4)], torch.device("cpu"))
+
+
+def test_the_listener_learns_which_phones_were_said(batch):
+    torch.manual_seed(0)
+    listener = Listener()
+    said = Labelled(batch.samples, tokens_by_frame(batch), batch.frame_mask)
+    optimizer = torch.optim.Adam(listener.parameters(), 3e-3)
+    for _ in range(25):
+        optimizer.zero_grad()
+        listener(said)["phones"].value.backward()
+        optimizer.step()
+    other = said._replace(samples=said.samples.roll(1, 0))
+    right, wrong = (listener.eval()(speech)["phones"].value for speech in (said, other))
+    assert right < 0.3 * wrong
+
+
+@pytest.mark.parametrize("rehearsed", [0, 2])
+def test_only_rehearsal_lets_the_listener_reach_the_text_encoder(batch, tiny_swift, rehearsed):
+    model = load_settings("swift", changes=tiny_swift).model.build(2)
+    output = model(batch, Focus(rehearsed=rehearsed))
+    assert (len(output.spoken.samples), len(output.generated)) == (4, 4 - rehearsed)
+    Listener()(output.spoken)["phones"].value.backward()
+    assert (model.text_encoder.phones.weight.grad is not None) == bool(rehearsed)
+
+
+def test_the_background_is_each_clips_noise_without_its_speech_or_padding():
+    torch.manual_seed(0)
+    levels = torch.tensor([[0.001], [0.01]])
+    samples = levels * torch.randn(2, 64 * 256)
+    samples[:, 12 * 256 : 50 * 256] += 0.2 * torch.arange(38 * 256).mul(0.1).sin()
+    samples[:, 50 * 256 :] = 0
+    mask = (torch.arange(64) < 50).float().expand(2, -1).unsqueeze(-1)
+    found = background_like(samples, mask, 8192).std(1, keepdim=True) / levels
+    assert ((found > 1) & (found < 1.4)).all()
