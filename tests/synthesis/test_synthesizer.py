@@ -183,3 +183,8 @@ def test_the_decoders_noise_is_normal_and_white():
     assert stats.kstest(noise.ravel(), "norm").pvalue > 0.01
     correlation = np.fft.irfft(np.abs(np.fft.rfft(noise.ravel()[1:])) ** 2) / noise.size
     assert np.abs(correlation[1:]).max() < 0.03
+
+
+def test_spelled_letters_get_more_time_than_the_same_syllables(synthesizer):
+    spelled, written = (synthesizer.speak(text, seed=0) for text in ("用PDT", "用屁地替"))
+    assert len(spelled.samples) > 1.15 * len(written.samples)

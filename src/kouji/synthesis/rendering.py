@@ -17,6 +17,8 @@ from kouji.text import Boundary, Syllable
 LEAD_FRAMES, TAIL_FRAMES = 3, 4
 # A rare draw of the duration noise would otherwise hold one sound for seconds.
 MAX_PHONE_FRAMES = 40
+# No context helps a listener to guess a spelled letter, so it is given more time.
+SPELLING_STRETCH = 1.4
 FADE = np.sin(np.linspace(0, np.pi / 2, 2 * HOP, dtype=np.float32)) ** 2
 
 
@@ -95,6 +97,7 @@ def follows_pitch(graphs: Graphs, noise_width: int, voice: Floats) -> bool:
 def _pace(drawn: Integers, script: Script, speed: float) -> Integers:
     """Frames for each token, with pauses as long as their punctuation asks."""
     frames = drawn.clip(1, MAX_PHONE_FRAMES).astype(np.float64)
+    frames[script.spelled] *= SPELLING_STRETCH
     for token, seconds in script.pauses.items():
         frames[token] = seconds * FRAME_RATE
     # Rounding the running total keeps the speed exact; rounding each token would bias it.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from string import ascii_letters
 
 from kouji.text import PAUSE_SECONDS, Boundary, Skipped, Syllable
 from kouji.text.phones import END, PAUSE, START, Token, silence, syllable_tokens
@@ -10,6 +11,7 @@ from kouji.text.phones import END, PAUSE, START, Token, silence, syllable_tokens
 MAX_SYLLABLES = 24
 _OPENING_SYLLABLES = 14  # where a text opens with a run that has to be cut anyway
 _BREATH_SECONDS = 0.12  # where a long run has to be cut without punctuation
+_LETTERS = frozenset(ascii_letters)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ class Script:
     tokens: list[Token]
     spans: list[tuple[int, int]]  # each syllable's first token and the one after its last
     pauses: dict[int, float]  # seconds, for each token that is a pause inside the utterance
+    spelled: list[int]  # the tokens that carry the names of Latin letters
 
 
 def split_utterances(
@@ -88,13 +91,15 @@ def _first_cut(boundaries: list[Boundary], opening: bool) -> int:
 def write_script(utterance: Utterance) -> Script:
     opens_sentence = utterance.follows is None or utterance.follows >= Boundary.SENTENCE
     tokens = [silence(START if opens_sentence else PAUSE)]
-    spans, pauses = [], {}
+    spans, pauses, spelled = [], {}, list[int]()
     for syllable in utterance.syllables:
         first = len(tokens)
         tokens += syllable_tokens(syllable.pinyin, syllable.boundary)
         spans.append((first, len(tokens)))
+        if syllable.character in _LETTERS and not syllable.pinyin.endswith("5"):
+            spelled += range(first, len(tokens))
         if syllable.boundary in PAUSE_SECONDS and syllable is not utterance.syllables[-1]:
             pauses[len(tokens)] = PAUSE_SECONDS[syllable.boundary]
             tokens.append(silence(PAUSE))
     closes_sentence = utterance.syllables[-1].boundary >= Boundary.SENTENCE
-    return Script([*tokens, silence(END if closes_sentence else PAUSE)], spans, pauses)
+    return Script([*tokens, silence(END if closes_sentence else PAUSE)], spans, pauses, spelled)

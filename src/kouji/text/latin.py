@@ -9,8 +9,8 @@ from kouji.text.dictionary import read_data
 from kouji.text.transliteration import guess_phones, mandarin_syllables, sound_table, transliterate
 
 LETTERS = sound_table("""
-    a ei1, b bi4, c xi1, d di4, e yi4, f ai2 fu5, g ji4, h ei2 chi5, i ai4, j zhei4, k kei4,
-    l ai2 lou5, m ai2 mu5, n en1, o ou1, p pi4, q kou4, r a4 er5, s ai2 si5, t ti4, u you1,
+    a ei1, b bi4, c xi1, d di4, e yi4, f ai2 fu5, g ji4, h ei4 chi5, i ai4, j zhei4, k kei4,
+    l ai2 lou5, m ai2 mu5, n en1, o ou1, p pi4, q qiu1, r a4 er5, s ai2 si5, t ti4, u you1,
     v wei1, w da2 bu5 liu5, x ai2 ke4 si5, y wai4, z zei4
 """)
 # Words that Mandarin speakers already have a way of saying.
@@ -18,7 +18,8 @@ _FAMILIAR = sound_table("""
     wifi wai1 fa4, wi wai1, fi fa4, ok ou1 kei4, okay ou1 kei4, hello ha1 lou2, hi hai4,
     bye bai2, iphone ai4 feng4, ipad ai4 pai4 de5, email yi1 mei4 er5, google gu3 ge1,
     com kang4 mu5, linux li1 na4 ke4 si5, python pai4 sen1, java jia1 wa3, wechat wei1 chai4 te5,
-    github ji4 te5 ha1 bu5, youtube you1 tu4 bu5, vlog wei1 lao4 ge5, kouji kou3 ji4
+    github ji4 te5 ha1 bu5, youtube you1 tu4 bu5, vlog wei1 lao4 ge5, kouji kou3 ji4,
+    qq kou4 kou4
 """)
 # Initials that look like words.
 _SPELLED = re.compile(
