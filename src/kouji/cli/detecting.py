@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from kouji.audio.conditions import SWEEPS
 from kouji.detection import Scan, clips_in, clips_of_protocol, listing, load_detector
 from kouji.detection.clips import printable
-from kouji.detection.loading import DEFAULT_DETECTOR
+from kouji.detection.loading import BUNDLED_DETECTOR, DEFAULT_DETECTOR
 from kouji.detection.protocols import read_verification_scores
 from kouji.detection.scanning import Failure, scan_files
 from kouji.errors import OptionError
@@ -29,7 +29,7 @@ def detect(
     files: list[Path],
     /,
     *,
-    detector: str = DEFAULT_DETECTOR,
+    detector: str | None = None,
     weights: Path | None = None,
     threshold: float | None = None,
     format: Literal["table", "tsv", "json"] = "table",
@@ -41,15 +41,18 @@ def detect(
     files
         Audio files or folders, in any ordinary format. Long ones are scored throughout.
     detector
-        rawgat-st, rawgat-st-add, rawgat-st-cat, aasist, aasist-l, FILE.onnx or FILE.py:FUNCTION.
+        kouji (the default), rawgat-st, rawgat-st-add, rawgat-st-cat, aasist, aasist-l, a folder
+        made by `kouji harden`, FILE.onnx or FILE.py:FUNCTION.
     weights
-        A checkpoint, or a folder of them, in place of the download.
+        A published detector's checkpoint, or a folder of them, in place of the download. Without
+        `--detector`, it is rawgat-st's.
     threshold
         Take scores above this for genuine, in place of the detector's own threshold.
     format
         JSON also holds the score of every 4-second part.
     """
-    loaded = load_detector(detector, weights, threshold=threshold)
+    default = DEFAULT_DETECTOR if weights else BUNDLED_DETECTOR
+    loaded = load_detector(detector or default, weights, threshold=threshold)
     outcomes = set()
 
     def results() -> Iterator[Scan | Failure]:
@@ -99,7 +102,7 @@ def audit(
     asv_scores
         A speaker verifier's scores in ASVspoof 2019's layout, for min t-DCF.
     detector
-        As for `kouji detect`, with the same default.
+        Any that `kouji detect` takes. The default is rawgat-st.
     weights
         A checkpoint, or a folder of them, in place of the download.
     threshold
