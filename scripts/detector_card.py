@@ -14,7 +14,7 @@ import numpy as np
 from detector_fakes import TEST_SPEAKERS
 
 from kouji.audio import SAMPLE_RATE, Samples, read_audio, resample
-from kouji.audio.conditions import SWEEPS, UNCHANGED, Condition, recode
+from kouji.audio.conditions import MATCHED_LEVEL, SWEEPS, UNCHANGED, Condition, recode
 from kouji.corpus.layouts import Recording, read_corpus
 from kouji.detection import Scorer, Scores, clips_of_protocol, eer_interval, load_detector
 from kouji.detection.intervals import share
@@ -100,7 +100,11 @@ def print_card(shared: Path, unseen_runs: Sequence[Path]) -> None:
     threshold = scorer.detector.threshold
     recordings = [r for r in read_corpus(shared / "corpus/test.tsv") if r.audio.suffix == ".flac"]
     genuine = [read_audio(recording.audio) for recording in recordings]
-    print_conditions(scorer, genuine, bundled_voices(recordings))
+    spoken = bundled_voices(recordings)
+    print_conditions(scorer, genuine, spoken)
+    stock = Scorer(load_detector("rawgat-st", shared / "detectors/weights"))
+    matched = Scores(*(stock.score_all(clips, MATCHED_LEVEL) for clips in (genuine, spoken)))
+    print(f"\nStock RawGAT-ST at matched level: EER {eer_interval(matched)}")
 
     mandarin = scorer.score_all(genuine)
     asvspoof = clips_of_protocol(shared / "detectors/asvspoof19/labels.tsv")

@@ -22,10 +22,13 @@ def tone(seconds, rate=16_000):
 
 def write_aac(path, samples, rate):
     with av.open(str(path), "w") as container:
+        container.metadata["title"] = "NAME"
         stream = container.add_stream("aac", rate=rate, layout="stereo")
         frame = av.AudioFrame.from_ndarray(np.stack([samples] * 2), format="fltp", layout="stereo")
         frame.sample_rate = rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
+    # Recorders made for China write their tags in GBK.
+    path.write_bytes(path.read_bytes().replace(b"NAME", "录音".encode("gbk")))
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "ogg", "m4a", "aac"])

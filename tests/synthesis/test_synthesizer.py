@@ -188,13 +188,3 @@ def test_the_decoders_noise_is_normal_and_white():
 def test_spelled_letters_get_more_time_than_the_same_syllables(synthesizer):
     spelled, written = (synthesizer.speak(text, seed=0) for text in ("用PDT", "用屁地替"))
     assert len(spelled.samples) > 1.15 * len(written.samples)
-
-
-@pytest.mark.parametrize("speed", [0.5, 1, 1.5])
-def test_a_comma_is_silent_and_its_neighbours_are_not(synthesizer, speed):
-    speech = synthesizer.speak("来吧，妈妈，", speed=speed, seed=0)
-    _, before, after, _ = speech.timings
-    start, end = (round(16000 * at) for at in (before.end_seconds, after.start_seconds))
-    assert not speech.samples[start + 4 * 256 : end - 3 * 256].any()
-    assert speech.samples[start - 256 : start + 256].all()
-    assert speech.samples[end - 256 : end + 256].all()

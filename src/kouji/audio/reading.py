@@ -46,7 +46,7 @@ def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
 
     options = {"format_whitelist": _FFMPEG_CONTAINERS}
     try:
-        with av.open(stream, "r", container_options=options, metadata_errors="ignore") as container:
+        with av.open(stream, "r", container_options=options) as container:
             if not container.streams.audio:
                 return
             seconds = (container.duration or 0) / av.time_base

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from kouji.errors import FileError
-from kouji.files import PathLike, decode_text, read_bytes
+from kouji.files import PathLike, decode_text, header_columns, read_bytes
 
 logger = logging.getLogger(__name__)
 
@@ -76,16 +76,6 @@ def _split(text: str, path: PathLike) -> dict[int, list[str]]:
     return {line: cells for line, cells in rows.items() if any(cells)}
 
 
-def _header(cells: list[str]) -> Columns:
-    headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    return {
-        column: headings.index(heading)
-        for column, known in _HEADINGS.items()
-        for heading in reversed(known)  # So that the first of them wins.
-        if heading in headings
-    }
-
-
 def read_table(path: PathLike, column: str, layout: Callable[[list[str]], Columns]) -> list[Row]:
     """Read a table that must have `column`, by its header or else by `layout` of its first row.
 
@@ -94,7 +84,7 @@ def read_table(path: PathLike, column: str, layout: Callable[[list[str]], Column
     rows = _split(_read(path), path)
     titles = []
     for line, first in rows.items():
-        header = _header(first)
+        header = header_columns(first, _HEADINGS)
         if columns := (header if len(header) > 1 else layout(first)):
             break
         titles.append(line)

@@ -60,7 +60,8 @@ def render(
     samples = set_level(decoded[0])
     if delivery.volume:
         samples = amplify(samples, delivery.volume)
-    _keep_only_phrases(samples, durations, script)
+    samples[: len(FADE)] *= FADE
+    samples[-len(FADE) :] *= FADE[::-1]
 
     gap_frames = round(
         (utterance.break_seconds or utterance.gap_seconds / delivery.speed) * FRAME_RATE
@@ -91,21 +92,6 @@ def follows_pitch(graphs: Graphs, noise_width: int, voice: Floats) -> bool:
         for delivery in deliveries
     )
     return not np.array_equal(low, high)
-
-
-def _keep_only_phrases(samples: Samples, durations: Integers, script: Script) -> None:
-    """Fade each phrase in and out, and silence the pauses between, as between utterances.
-
-    Left to itself, a model fills a pause with the average of its speakers' breaths and rooms.
-    """
-    ends = durations.cumsum()
-    pauses = [token for token in script.pauses if durations[token] >= LEAD_FRAMES + TAIL_FRAMES]
-    starts = [0, *((ends[token] - LEAD_FRAMES) * HOP for token in pauses)]
-    stops = [*((ends[token - 1] + TAIL_FRAMES) * HOP for token in pauses), len(samples)]
-    for start, stop, next_start in zip(starts, stops, [*starts[1:], len(samples)], strict=True):
-        samples[start : start + len(FADE)] *= FADE
-        samples[stop - len(FADE) : stop] *= FADE[::-1]
-        samples[stop:next_start] = 0
 
 
 def _pace(drawn: Integers, script: Script, speed: float) -> Integers:

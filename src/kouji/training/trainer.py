@@ -149,7 +149,7 @@ class Trainer:
         return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
 
     def _stateful(self) -> dict[str, Any]:
-        parts = {
+        parts: dict[str, Any] = {
             "model": self.model,
             "average": self.average,
             "optimizer": self._optimizer,
