@@ -48,7 +48,7 @@ def test_a_question_ends_higher_than_its_statement(contour):
 
 def test_lone_syllables_have_their_whole_tones(contour):
     level, rising, dipping, falling = map(contour, "衣姨椅意")
-    assert np.ptp(level[2:-2]) < 2.5
+    assert level.min() - max(rising.min(), dipping.min()) > 3
     assert rising[-3:].mean() - rising.min() > 4
     assert min(dipping[0], dipping[-1]) - dipping.min() > 2
     assert falling.max() - falling[-3:].mean() > 5

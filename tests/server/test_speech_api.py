@@ -43,7 +43,7 @@ def test_the_official_client_gets_each_format(client, speech, name, codec, media
     assert answer.response.headers["content-type"] == media_type
     assert b"AIGC" in answer.content[:200]
     with av.open(io.BytesIO(answer.content)) as container:
-        assert container.streams.audio[0].codec.canonical_name == codec
+        assert container.streams.audio[0].cctx.codec.canonical_name == codec
         seconds = sum(frame.samples / frame.rate for frame in container.decode(audio=0))
     assert seconds == pytest.approx(speech.seconds, abs=0.2)
 

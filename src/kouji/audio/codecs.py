@@ -156,7 +156,7 @@ class Aac(Codec):
         self._written = io.BytesIO()
         self._container = av.open(self._written, "w", format="adts")
         self._stream = self._container.add_stream("aac", rate, {"aac_coder": "fast"}, layout="mono")
-        self._stream.bit_rate = 3 * rate
+        self._stream.cctx.bit_rate = 3 * rate
 
     def opening(self, label: bytes) -> bytes:
         return labels.label_with_id3(b"", label)
