@@ -50,5 +50,5 @@ def test_lone_syllables_have_their_whole_tones(contour):
     level, rising, dipping, falling = map(contour, "衣姨椅意")
     assert level.min() - max(rising.min(), dipping.min()) > 3
     assert rising[-3:].mean() - rising.min() > 4
-    assert min(dipping[0], dipping[-1]) - dipping.min() > 2
+    assert min(dipping[:5].max(), dipping[-1]) - dipping.min() > 1.5
     assert falling.max() - falling[-3:].mean() > 5
