@@ -83,6 +83,13 @@ def test_a_run_resumes_with_its_own_settings_where_the_preset_differs(
     assert "Finished at step 7" in kouji_command("train", prepared, "-o", run, *longer)[1]
 
 
+def test_a_skipped_phase_can_be_taken_up_later(prepared, settings, finished_run, tmp_path):
+    train(prepared, tmp_path, settings({"phases.adversarial.steps": 0}))
+    train(prepared, tmp_path, settings())
+    resumed, whole = (load_tensors(run / CHECKPOINT) for run in (tmp_path, finished_run))
+    torch.testing.assert_close(resumed, whole, atol=0, rtol=0)
+
+
 def test_unknown_settings_are_refused_by_name(settings):
     with pytest.raises(OptionError, match="rtae"):
         settings({"optimizer.rtae": 1})

@@ -41,7 +41,9 @@ class Trainer:
         self._discriminator_optimizer = Optimizer(
             self.discriminators, rates, rates.discriminator_rate, team
         )
-        listens = any(map(settings.uses, _LISTENER_LOSSES))
+        # Even for a phase of no steps, which a resumed run may lengthen.
+        phases = settings.phases.values()
+        listens = any(phase.weights.get(loss) for phase in phases for loss in _LISTENER_LOSSES)
         self.listener = Listener().to(device) if listens else None
         if self.listener:
             self._listener_optimizer = Optimizer(
