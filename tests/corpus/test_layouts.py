@@ -65,8 +65,9 @@ def test_an_unknown_layout_is_explained(tmp_path):
         read_corpus(tmp_path / "list")
 
 
-def test_pinyin_is_never_taken_for_the_text(tmp_path):
-    (tmp_path / "list").write_text("path\tspeaker\tpinyin\n1.wav\tanna\tni2 hao3", "utf-8")
+@pytest.mark.parametrize("rows", ["path\tpinyin\n1.wav\tni2 hao3", "path\tspeaker\n1.wav\tanna"])
+def test_no_other_column_is_taken_for_the_text(tmp_path, rows):
+    (tmp_path / "list").write_text(rows, "utf-8")
     with pytest.raises(CorpusError, match=r"list:1: .* no text column"):
         read_corpus(tmp_path / "list")
 

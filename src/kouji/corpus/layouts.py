@@ -72,9 +72,9 @@ def _read_listing(path: Path) -> Iterator[Recording]:
             if {"path", "text"} <= columns.keys():
                 rows = lines[index + 1 :]
                 return _read_manifest(path.parent, rows, separator, columns, len(header))
-            if {"path", "pinyin"} <= columns.keys():
-                # As rows of id|text, the pinyin would be read aloud as English and numbers.
-                raise CorpusError(f"{origin}: the header has path and pinyin, but no text column")
+            if "path" in columns and len(columns) > 1:
+                # As rows of id|text, the pinyin or the speaker's name would pass for the text.
+                raise CorpusError(f"{origin}: the header has no text column")
     # Without a header, commas and semicolons could as well be part of the text.
     for separator in "|\t":
         if any(separator in line for _, line in lines):
