@@ -52,6 +52,9 @@ def read_text(path: PathLike) -> str:
     return decode_text(read_bytes(path), path)
 
 
+TEXT_HEADINGS = ("text", "sentence", "transcript", "transcription")  # of what a clip says
+
+
 def header_columns(cells: Sequence[str], headings: Mapping[str, Sequence[str]]) -> dict[str, int]:
     """Where each column is in a header row, given its headings in bare lower case, best first."""
     found = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]

@@ -7,12 +7,12 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from kouji.errors import CorpusError
-from kouji.files import PathLike, header_columns, read_text
+from kouji.files import TEXT_HEADINGS, PathLike, header_columns, read_text
 
 _SEPARATORS = "\t,;|"
 _COLUMN_NAMES = {
     "path": ("path", "audio", "audiopath", "file", "filename", "wav"),
-    "text": ("text", "sentence", "transcript", "transcription"),
+    "text": TEXT_HEADINGS,
     "speaker": ("speaker", "speakerid", "clientid"),
     "pinyin": ("pinyin",),
 }

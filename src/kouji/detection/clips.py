@@ -1,13 +1,13 @@
 """Labelled audio files, found in folders or named by a protocol."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from kouji.audio import Samples, read_audio
 from kouji.detection.protocols import NameIndex, Trial, read_protocol
-from kouji.errors import AudioError, FileError, OptionError
+from kouji.errors import AudioError, FileError
 from kouji.files import PathLike
 
 AUDIO_SUFFIXES = frozenset(
@@ -84,11 +84,3 @@ def clips_of_protocol(protocol: PathLike, audio: PathLike | None = None) -> list
         Clip(root / name, clip.trial) if name else clip
         for clip, name in zip(clips, found, strict=True)
     ]
-
-
-def require_distinct(clips: Sequence[Clip]) -> None:
-    seen: dict[Path, Clip] = {}
-    for clip in clips:
-        if (first := seen.setdefault(clip.path.resolve(), clip)) is not clip:
-            how = "twice" if first.trial.genuine == clip.trial.genuine else "as genuine and as fake"
-            raise OptionError(f"{clip.path} is given {how}")

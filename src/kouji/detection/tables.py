@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from kouji.errors import FileError
-from kouji.files import PathLike, decode_text, header_columns, read_bytes
+from kouji.files import TEXT_HEADINGS, PathLike, decode_text, header_columns, read_bytes
 
 logger = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _HEADINGS = {
     "score": ("cmscore", "score"),
     "speaker": ("speaker", "speakerid", "spk"),
     "attack": ("attack", "attackid", "attacklabel", "system", "systemid"),
-    "text": ("text", "sentence", "transcript", "transcription"),
+    "text": TEXT_HEADINGS,
 }
 _SEPARATORS = "\t;,|"
 _DECIMAL_COMMA = re.compile(r" -?\d+,\d+$")  # After a space, it separates nothing.

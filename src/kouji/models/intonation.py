@@ -13,7 +13,7 @@ from kouji.text import Boundary
 
 BEND_WIDTH = 3  # semitones at a token's start, at its end, and extra at its middle
 
-# A question parts from its statement gradually, and most on its last syllable (Liu and Xu, 2005).
+# A question parts from its statement gradually, and most on its last syllable.
 _QUESTION_TOKENS = 8  # four syllables
 _QUESTION_RISE = 4.0  # semitones, by the end
 # Said alone, a syllable has the whole of its tone: 55, 35, 214 or 51. Sentences cut these short.

@@ -9,7 +9,7 @@ import numpy as np
 
 from kouji.audio.conditions import SWEEPS
 from kouji.detection import Clip, Detector, Scorer, Scores
-from kouji.detection.clips import printable, require_distinct
+from kouji.detection.clips import printable
 from kouji.detection.metrics import VerificationScores
 from kouji.detection.protocols import NameIndex, Trial, read_protocol, read_scores
 from kouji.detection.scanning import Failure
@@ -44,6 +44,14 @@ def _require_both_classes(trials: list[Trial], failures: Sequence[Failure] = ())
         if all(trial.genuine != genuine for trial in trials):
             cause = f"; the last failure was: {failures[-1].reason}" if failures else ""
             raise DetectorError(f"an audit needs both classes, and has no {kind} clip{cause}")
+
+
+def _require_distinct(clips: Sequence[Clip]) -> None:
+    seen: dict[Path, Clip] = {}
+    for clip in clips:
+        if (first := seen.setdefault(clip.path.resolve(), clip)) is not clip:
+            how = "twice" if first.trial.genuine == clip.trial.genuine else "as genuine and as fake"
+            raise OptionError(f"{clip.path} is given {how}")
 
 
 def _measure(scorer: Scorer, clips: Sequence[Clip], failures: list[Failure]) -> list[_Measured]:
@@ -112,7 +120,7 @@ def audit_detector(
     if sweep_clips < 0:
         raise OptionError(f"the number of clips to sweep cannot be {sweep_clips}")
     _require_both_classes([clip.trial for clip in clips])
-    require_distinct(clips)
+    _require_distinct(clips)
     scorer = Scorer(detector, cache)
     failures: list[Failure] = []
     measured = _measure(scorer, clips, failures)
