@@ -20,15 +20,15 @@ import transformers
 
 from kouji.audio.spectrum import FRAME_RATE, HOP
 from kouji.corpus.prepared import Example
+from kouji.export.quantising import quantise
+from kouji.export.tracing import write_graphs
 from kouji.models.interface import Batch, SpeechModel
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.model_folder import DECODER
 from kouji.training.batches import collate
 from kouji.training.hardware import has_fast_bfloat16, tune_process
-from kouji.training.quantising import quantise
+from kouji.training.process_group import Team
 from kouji.training.settings import load_settings
-from kouji.training.team import Team
-from kouji.training.tracing import write_graphs
 from kouji.training.trainer import Trainer
 
 TOKENS, FRAMES = 30, 219  # 14 syllables in 3.5 seconds

@@ -50,7 +50,7 @@ class Server(NamedTuple):
                 size, waited = len(response.read(1)), time.perf_counter() - start
                 while not hang_up and (block := response.read(1 << 20)):
                     size += len(block)
-            except (OSError, http.client.HTTPException):
+            except OSError, http.client.HTTPException:
                 return Answer(0, time.perf_counter() - start, 0)
         return Answer(response.status, waited, size)
 

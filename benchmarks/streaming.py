@@ -31,7 +31,7 @@ class Cost(NamedTuple):
         by_clock, by_cpu = (self.audio_seconds / spent for spent in self[1:])
         return f"{by_clock:6.0f} times real time ({by_cpu:4.0f} per CPU second)"
 
-    def share_of(self, other: "Cost") -> str:
+    def share_of(self, other: Cost) -> str:
         """This throughput as a share of `other`'s."""
         work = self.audio_seconds / other.audio_seconds
         by_clock, by_cpu = other.seconds / self.seconds, other.cpu_seconds / self.cpu_seconds

@@ -20,9 +20,9 @@ from kouji.detection import Scorer, Scores, clips_of_protocol, eer_interval, loa
 from kouji.detection.intervals import share
 from kouji.detection.loading import BUNDLED_DETECTOR
 from kouji.detection.metrics import Floats, cllr, equal_error
+from kouji.export.folder import export
 from kouji.synthesis import Synthesizer
 from kouji.text import read
-from kouji.training.export import export
 
 CONDITIONS = [
     UNCHANGED,

@@ -18,10 +18,10 @@ from kouji.audio.conditions import recode, trim_silence
 from kouji.audio.spectrum import HOP
 from kouji.corpus.layouts import read_corpus
 from kouji.corpus.prepared import Example, PreparedData
+from kouji.export.folder import export
 from kouji.files import atomic, write_table
 from kouji.progress import track
 from kouji.synthesis import Synthesizer
-from kouji.training.export import export
 from kouji.training.run_folder import load_trained
 
 # Never trained or tuned on: not their clips, their voices or their test sentences.

@@ -11,8 +11,8 @@ from parselmouth.praat import call
 from kouji.audio import SAMPLE_RATE, Samples
 from kouji.audio.spectrum import HOP, mel_filters
 from kouji.corpus.prepared import Example
-from kouji.models.short_time import OVERHANG
-from kouji.models.source_filter import pulse_train
+from kouji.models.decoders.source_filter import pulse_train
+from kouji.models.signal.short_time import OVERHANG
 
 
 def griffin_lim(example: Example, rng: Generator) -> Samples:

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 import kouji
-from kouji.evaluation.identity import SpeakerEncoder, unit
+from kouji.evaluation.measures.identity import SpeakerEncoder, unit
 from kouji.synthesis.model_folder import BUNDLED, TRAINABLE
 from kouji.training.run_folder import load_trained
 

@@ -8,7 +8,6 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -19,9 +18,6 @@ PathLike = str | os.PathLike[str]
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An immutable value that is checked, key by key, when it is read from a file."""
-
-
-AnyRecord = TypeVar("AnyRecord", bound=Record)
 
 
 class _Versioned(msgspec.Struct):
@@ -113,7 +109,9 @@ def write_record(path: PathLike, record: Record) -> None:
     write_text(path, msgspec.json.format(msgspec.json.encode(record).decode(), indent=1) + "\n")
 
 
-def read_record(path: PathLike, kind: type[AnyRecord], format_version: int) -> AnyRecord:
+def read_record[AnyRecord: Record](
+    path: PathLike, kind: type[AnyRecord], format_version: int
+) -> AnyRecord:
     """Read a JSON record, refusing one that is in a later format than `format_version`."""
     data = read_bytes(path)
     try:

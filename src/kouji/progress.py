@@ -1,12 +1,9 @@
 """Progress bars on standard error, shown only on a terminal."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-
-Item = TypeVar("Item")
 
 
 def progress_bar() -> Progress:
@@ -21,7 +18,9 @@ def progress_bar() -> Progress:
     )
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def track[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterator[Item]:
     """Yield `items` under a bar with the time left."""
     with progress_bar() as bar:
         yield from bar.track(items, total=total, description=description)

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 import kouji
-from kouji.evaluation import quality, set_items, sets
-from kouji.evaluation.recognition import syllables_of
-from kouji.evaluation.set_scoring import (
+from kouji.evaluation import quality
+from kouji.evaluation.measures.recognition import syllables_of
+from kouji.evaluation.sets import items as set_items
+from kouji.evaluation.sets import running as sets
+from kouji.evaluation.sets.scoring import (
     CARRIER,
     digits_of,
     letters_of,

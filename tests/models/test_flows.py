@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from kouji.models.convnext import ConvNeXtConfig
-from kouji.models.durations import DurationConfig, DurationFlow, StochasticDurations
-from kouji.models.flow import Flow, FlowConfig
-from kouji.models.spline import BINS, Spline
+from kouji.models.layers.convnext import ConvNeXtConfig
+from kouji.models.vits.durations import DurationConfig, DurationFlow, StochasticDurations
+from kouji.models.vits.flow import Flow, FlowConfig
+from kouji.models.vits.spline import BINS, Spline
 
 DURATIONS = DurationConfig(width=16, layers=2, couplings=3, dropout=0.0)
 

@@ -4,8 +4,8 @@ import torch
 
 import kouji
 from kouji.corpus.pitch import track_pitch
-from kouji.models import intonation
-from kouji.synthesis.utterances import Utterance, write_script
+from kouji.documents.utterances import Utterance, write_script
+from kouji.models.vits import intonation
 
 
 def tokens_of(text):

@@ -1,6 +1,6 @@
 import torch
 
-from kouji.models.frames import Segments, token_of_frame
+from kouji.models.layers.frames import Segments, token_of_frame
 from kouji.training.settings import load_settings
 
 

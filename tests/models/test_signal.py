@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import torch
 
-from kouji.models.short_time import FREQUENCIES, OVERHANG, STEP, WINDOW, ShortTimeFourier
-from kouji.models.source_filter import pulse_train
-from kouji.models.spectrogram import log_mel_spectrogram
+from kouji.models.decoders.source_filter import pulse_train
+from kouji.models.signal.short_time import FREQUENCIES, OVERHANG, STEP, WINDOW, ShortTimeFourier
+from kouji.models.signal.spectrogram import log_mel_spectrogram
 
 NOISE = torch.randn(2, 4096 + 2 * OVERHANG, generator=torch.Generator().manual_seed(0))
 

@@ -10,12 +10,12 @@ import kouji
 from kouji.audio import SPEECH_LEVEL, active_rms
 from kouji.audio.limiter import amplify
 from kouji.corpus.pitch import track_pitch
+from kouji.documents import passage
+from kouji.documents.utterances import MAX_SYLLABLES
 from kouji.errors import FileError, OptionError, TextError
-from kouji.synthesis import passage
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.parallel import map_ahead
 from kouji.synthesis.rendering import normal_noise
-from kouji.synthesis.utterances import MAX_SYLLABLES
 
 SENTENCE = "今天天气很好，我们一起去公园散步吧。"
 PARAGRAPH = SENTENCE + "他考了第2名！真的吗？好。是的。再见。"

@@ -2,10 +2,10 @@ import pytest
 import torch
 
 from kouji.corpus.prepared import PreparedData
-from kouji.models.background import background_like
-from kouji.models.frames import tokens_by_frame
+from kouji.models.critics.phone_recogniser import Listener
 from kouji.models.interface import Focus, Labelled
-from kouji.models.listener import Listener
+from kouji.models.layers.frames import tokens_by_frame
+from kouji.models.signal.background import background_like
 from kouji.training.batches import collate
 from kouji.training.settings import load_settings
 

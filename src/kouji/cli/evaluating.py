@@ -52,7 +52,7 @@ def evaluate(
         A JSON file for the figures and each transcript.
     """
     from kouji.evaluation import quality, tables
-    from kouji.evaluation.sets import SetResult, choose_sets, evaluate_sets
+    from kouji.evaluation.sets.running import SetResult, choose_sets, evaluate_sets
 
     names = choose_sets(sets)
     lines = _lines(sentences) if sentences else []
@@ -135,11 +135,11 @@ def reproduce(
         A Whisper model on the Hugging Face hub, or a folder.
     """
     from kouji.detection import load_detector
+    from kouji.evaluation.measures.recognition import Recogniser
     from kouji.evaluation.paper import experiments
     from kouji.evaluation.paper.published import System
     from kouji.evaluation.paper.results import markdown
     from kouji.evaluation.paper.submission import write_submission
-    from kouji.evaluation.recognition import Recogniser
 
     given = tuple(_lines(sentences)) if sentences else ()
     protocol = experiments.Protocol(

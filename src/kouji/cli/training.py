@@ -69,8 +69,8 @@ def train(
     """
     from kouji.training import loop, run_folder
     from kouji.training.fine_tuning import Source
+    from kouji.training.process_group import is_leader
     from kouji.training.settings import load_settings, parse_change
-    from kouji.training.team import is_leader
 
     changed = dict(map(parse_change, changes))
     if wav2vec_model:
@@ -123,9 +123,9 @@ def export(
         With `sherpa-onnx`, write what that runtime loads. RUN may then also be a model folder, or
         `bundled`.
     """
-    from kouji.training import export as exporting
-    from kouji.training.sherpa import export_for_sherpa
-    from kouji.training.voices import parse_voices
+    from kouji.export import folder as exporting
+    from kouji.export.sherpa.folder import export_for_sherpa
+    from kouji.export.voices import parse_voices
 
     exporter = export_for_sherpa if runtime == "sherpa-onnx" else exporting.export
     description = exporter(run, output, parse_voices(voices), trainable, int8)

@@ -31,7 +31,7 @@ def transcribe(recording: Recording) -> list[Spoken]:
         boundaries = []
     if len(boundaries) != len(pinyin):
         boundaries = [Boundary.WORD] * (len(pinyin) - 1) + [Boundary.SENTENCE]
-    return list(map(Spoken, pinyin, boundaries))
+    return list(map(Spoken, pinyin, boundaries, strict=True))
 
 
 def _own_spelling(written: str) -> list[str]:

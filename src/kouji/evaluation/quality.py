@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from kouji.errors import OptionError
-from kouji.evaluation.averages import mean_of_known
-from kouji.evaluation.dnsmos import Dnsmos
-from kouji.evaluation.intonation import pitch_spread
-from kouji.evaluation.pauses import Pause, measure_pauses, quiet_stretches
-from kouji.evaluation.recognition import WHISPER, Recogniser, Transcript, error_rates
+from kouji.evaluation.measures.averages import mean_of_known
+from kouji.evaluation.measures.dnsmos import Dnsmos
+from kouji.evaluation.measures.intonation import pitch_spread
+from kouji.evaluation.measures.pauses import Pause, measure_pauses, quiet_stretches
+from kouji.evaluation.measures.recognition import WHISPER, Recogniser, Transcript, error_rates
 from kouji.evaluation.reference import RealSpeech, Sample
-from kouji.evaluation.sets import SetResult
+from kouji.evaluation.sets.running import SetResult
 from kouji.evaluation.speaking import Line, Manner, choose_voices, line_of, say
 from kouji.files import PathLike, Record
 from kouji.progress import track
@@ -54,7 +54,7 @@ class Judge:
             syllable_error=errors.syllables,
             similarity=mean_of_known(map(self._real.similarity, clips)) if self._real else None,
             dnsmos=fmean(opinions),
-            transcripts=list(map(Transcript, texts, heard)),
+            transcripts=list(map(Transcript, texts, heard, strict=True)),
             pitch_spread=mean_of_known(pitch_spread(clip.samples) for clip in clips),
             pauses=len(pauses),
             pause_level=mean_of_known(pause.level for pause in pauses),

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kouji.documents.passage import Passage
 from kouji.errors import OptionError
-from kouji.evaluation.pauses import rendered_pauses
+from kouji.evaluation.measures.pauses import rendered_pauses
 from kouji.evaluation.reference import Sample
 from kouji.synthesis import Speech, Synthesizer
 from kouji.synthesis.model_folder import Voice
-from kouji.synthesis.passage import Passage
 from kouji.text import Polyphones
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from kouji.evaluation.quality import Quality
-from kouji.evaluation.sets import SetResult
+from kouji.evaluation.sets.running import SetResult
 
 # heading: (field, format)
 _QUALITY = {

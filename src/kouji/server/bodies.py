@@ -18,7 +18,7 @@ _MAX_LISTED = 100  # Proxies refuse headers of more than a few kilobytes.
 _SHORT_INPUT = 100  # characters
 _BLOCK_BYTES = 1 << 16
 
-Body = Generator[bytes, None, None]
+Body = Generator[bytes]
 
 
 class _Piece(NamedTuple):

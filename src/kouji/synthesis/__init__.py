@@ -1,6 +1,6 @@
 """Run a model folder in ONNX Runtime: streaming, timings and subtitles."""
 
-from kouji.synthesis.passage import Passage
+from kouji.documents.passage import Passage
 from kouji.synthesis.speech import Speech
 from kouji.synthesis.synthesizer import Synthesizer
 from kouji.synthesis.timings import Timing

@@ -6,10 +6,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import islice
-from typing import TypeVar
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 
 def usable_cores() -> int:
@@ -24,7 +20,9 @@ def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="kouji")
 
 
-def map_ahead(work: Callable[[Job], Result], jobs: Iterator[Job], threads: int) -> Iterator[Result]:
+def map_ahead[Job, Result](
+    work: Callable[[Job], Result], jobs: Iterator[Job], threads: int
+) -> Iterator[Result]:
     """`map` on several threads, never far ahead of the reader. The first job waits for no pool.
 
     `work` must not itself wait for the pool, or all its threads could end up waiting.

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from kouji.audio import SAMPLE_RATE, Samples, set_level
 from kouji.audio.limiter import amplify
 from kouji.audio.spectrum import FRAME_RATE, HOP
+from kouji.documents.utterances import Script, Utterance, write_script
 from kouji.synthesis.graphs import Floats, Graphs, Integers
-from kouji.synthesis.utterances import Script, Utterance, write_script
 from kouji.text import Boundary, Syllable
 
 # The model renders this much silence at each end, where sounds begin and die away.

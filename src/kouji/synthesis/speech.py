@@ -8,8 +8,8 @@ import numpy as np
 
 from kouji.audio import SAMPLE_RATE, Samples
 from kouji.audio.writing import write_audio
+from kouji.documents.passage import Passage
 from kouji.files import PathLike
-from kouji.synthesis.passage import Passage
 from kouji.synthesis.subtitles import Subtitler
 from kouji.synthesis.timings import Timing
 from kouji.text import Skipped

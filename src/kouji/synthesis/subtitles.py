@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kouji.documents.passage import Passage
 from kouji.errors import OptionError
-from kouji.synthesis.passage import Passage
 from kouji.synthesis.timings import Timing
 
 # Phrases share a cue up to this many characters. One phrase is never split.

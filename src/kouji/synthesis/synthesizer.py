@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
+from kouji.documents.passage import Passage
+from kouji.documents.utterances import Style, Utterance
 from kouji.errors import OptionError
 from kouji.files import PathLike
 from kouji.synthesis.graphs import Floats, Graphs
 from kouji.synthesis.model_folder import BUNDLED, read_description
 from kouji.synthesis.parallel import map_ahead, usable_cores
-from kouji.synthesis.passage import Passage
 from kouji.synthesis.rendering import Delivery, Rendering, follows_pitch, render
 from kouji.synthesis.speech import Speech
 from kouji.synthesis.timings import Timing
-from kouji.synthesis.utterances import Style, Utterance
 from kouji.text import LexiconLike, as_lexicon
 
 SLOWEST, FASTEST = 0.25, 4
@@ -95,7 +95,7 @@ class Synthesizer:
         volume: float = 0.0,
         noise_scale: float | None = None,
         duration_noise: float | None = None,
-    ) -> Generator[Speech, None, None]:
+    ) -> Generator[Speech]:
         """Speak a sentence or less at a time. Timings count from the start of the first chunk.
 
         Text that opens with <speak> is SSML. The same `seed` gives the same samples. `pitch` is in
@@ -141,7 +141,7 @@ class Synthesizer:
         utterances: Iterator[Utterance],
         deliveries: Mapping[Style, Delivery],
         seed: int | None,
-    ) -> Generator[Speech, None, None]:
+    ) -> Generator[Speech]:
         def speak_one(job: tuple[Utterance, np.random.SeedSequence]) -> tuple[Utterance, Rendering]:
             utterance, own_seed = job
             random = np.random.default_rng(own_seed)

@@ -105,7 +105,7 @@ class Lexicon:
         self._lengths[key[0]].add(len(key))
 
     @classmethod
-    def load(cls, path: PathLike) -> "Lexicon":
+    def load(cls, path: PathLike) -> Lexicon:
         """From a JSON object, or from lines of a word and its reading."""
         content = read_text(path).lstrip("\ufeff")
         lexicon = cls()

@@ -23,9 +23,9 @@ from kouji.training.batches import collate, too_hurried, training_order
 from kouji.training.fine_tuning import Source
 from kouji.training.hardware import tune_process
 from kouji.training.monitor import Monitor
+from kouji.training.process_group import join_team
 from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
 from kouji.training.settings import Settings, flatten
-from kouji.training.team import join_team
 from kouji.training.trainer import Trainer
 
 _MAX_FAILED_STEPS = 10  # in a row

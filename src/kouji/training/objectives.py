@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kouji.models.spectrogram import log_mel_spectrogram, power_spectrogram
+from kouji.models.signal.spectrogram import log_mel_spectrogram, power_spectrogram
 
 
 def mel_loss(generated: Tensor, recorded_mel: Tensor) -> Tensor:

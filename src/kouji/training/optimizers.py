@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import torch
 from torch import Tensor, nn
 
-from kouji.models.convnext import ConvNeXtBlock
-from kouji.models.hifigan import HifiGanStage
+from kouji.models.decoders.hifigan import HifiGanStage
 from kouji.models.interface import SpeechModel
-from kouji.models.transformer import TransformerLayer
+from kouji.models.layers.convnext import ConvNeXtBlock
+from kouji.models.layers.transformer import TransformerLayer
+from kouji.training.process_group import Team
 from kouji.training.settings import OptimizerSettings, Phase
-from kouji.training.team import Team
 
 _MUON_BLOCKS = ConvNeXtBlock, TransformerLayer, HifiGanStage
 

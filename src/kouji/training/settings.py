@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from kouji.errors import OptionError
 from kouji.files import PathLike, Record, read_text
-from kouji.models.discriminators import DiscriminatorConfig
+from kouji.models.critics.discriminators import DiscriminatorConfig
 from kouji.models.fastspeech2.model import FastSpeech2Config
 from kouji.models.interface import Focus, Part
 from kouji.models.limits import Amount, Count, Share, Whole
-from kouji.models.vits import VitsConfig
+from kouji.models.vits.model import VitsConfig
 from kouji.synthesis.model_folder import Speaking
 
 _PRESETS = resources.files("kouji.training") / "presets"
@@ -115,7 +115,7 @@ class Settings(Record, frozen=True):
     def uses(self, loss: str) -> bool:
         return any(phase.steps and phase.weights.get(loss) for phase in self.phases.values())
 
-    def without(self, loss: str) -> "Settings":
+    def without(self, loss: str) -> Settings:
         phases = {
             name: replace(phase, weights={k: w for k, w in phase.weights.items() if k != loss})
             for name, phase in self.phases.items()

@@ -9,16 +9,16 @@ import torch
 from torch import Tensor, nn
 
 from kouji.errors import OptionError
-from kouji.models.frames import tokens_by_frame
+from kouji.models.critics.phone_recogniser import Listener
 from kouji.models.interface import EVERYTHING, Batch, Labelled, Mean, Reconstruction
-from kouji.models.listener import Listener
-from kouji.models.spectrogram import log_mel_spectrogram
+from kouji.models.layers.frames import tokens_by_frame
+from kouji.models.signal.spectrogram import log_mel_spectrogram
 from kouji.training.hardware import has_fast_bfloat16
 from kouji.training.objectives import adversarial_losses, discriminator_loss, mel_loss, stft_loss
 from kouji.training.optimizers import Optimizer
+from kouji.training.process_group import Team
 from kouji.training.run_folder import under
 from kouji.training.settings import Settings
-from kouji.training.team import Team
 from kouji.training.wav2vec import Wav2VecLoss
 
 _LISTENER_LOSSES = {"phones", "tones"}

@@ -15,6 +15,7 @@ from kouji.detection import Detector, Estimate, Scorer, Scores, eer_change, eer_
 from kouji.detection.intervals import mean_interval
 from kouji.detection.metrics import Floats
 from kouji.errors import OptionError
+from kouji.evaluation.measures.recognition import Recogniser, error_rates
 from kouji.evaluation.paper.published import CLAIMS, PAPER_EER, Measure, System, Trial
 from kouji.evaluation.paper.results import (
     FORMAT_VERSION,
@@ -24,7 +25,6 @@ from kouji.evaluation.paper.results import (
     markdown,
     verdict,
 )
-from kouji.evaluation.recognition import Recogniser, error_rates
 from kouji.evaluation.reference import RealSpeech, Sample
 from kouji.evaluation.speaking import Line, Manner, line_of, say
 from kouji.files import PathLike, write_record, write_text

@@ -54,7 +54,9 @@ class _Branch(nn.Module):
             temporal=self.temporal_pooling(graph.temporal),
             spectral=self.spectral_pooling(graph.spectral),
         )
-        return MixedGraph(*map(self.dropout, map(torch.add, pooled, self.second(pooled))))
+        return MixedGraph(
+            *map(self.dropout, map(torch.add, pooled, self.second(pooled), strict=True))
+        )
 
 
 class Aasist(nn.Module):
@@ -80,7 +82,7 @@ class Aasist(nn.Module):
         spectral = self.spectral_pooling(spectral)
         temporal = self.temporal_pooling(self.temporal_graph(temporal_nodes(encoded)))
         first, second = (branch(temporal, spectral) for branch in self.branches)
-        graph = MixedGraph(*map(torch.maximum, first, second))
+        graph = MixedGraph(*map(torch.maximum, first, second, strict=True))
         embedding = [
             graph.temporal.abs().amax(dim=1),
             graph.temporal.mean(dim=1),

@@ -5,13 +5,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kouji.files import Record
-from kouji.models.alignment import lengths
-from kouji.models.convolution import Conv
-from kouji.models.frames import token_of_frame
 from kouji.models.interface import Mean, masked, masked_mean
+from kouji.models.layers.alignment import lengths
+from kouji.models.layers.convolution import Conv
+from kouji.models.layers.frames import token_of_frame
 from kouji.models.limits import Amount, Count
 from kouji.models.precision import full_precision
-from kouji.models.spectrogram import MEL_BANDS
+from kouji.models.signal.spectrogram import MEL_BANDS
 
 _IMPOSSIBLE = -1e4  # a log probability; minus infinity would make gradients undefined
 _UNLIKELY = -18.4  # The prior's floor, 1e-8, leaves the evidence a way to overrule it.

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 
 from kouji.audio.spectrum import HOP
 from kouji.files import Record
-from kouji.models.alignment import search_durations
+from kouji.models.decoders.hifigan import HifiGan, HifiGanConfig
 from kouji.models.fastspeech2.aligner import (
     Aligner,
     AlignerConfig,
@@ -12,8 +12,6 @@ from kouji.models.fastspeech2.aligner import (
     forward_sum_loss,
 )
 from kouji.models.fastspeech2.variance import LevelEmbedding, Predictor, PredictorConfig
-from kouji.models.frames import Segments, take, token_of_frame
-from kouji.models.hifigan import HifiGan, HifiGanConfig
 from kouji.models.interface import (
     EVERYTHING,
     Batch,
@@ -25,12 +23,19 @@ from kouji.models.interface import (
     SpeechModel,
     masked_mean,
 )
+from kouji.models.layers.alignment import search_durations
+from kouji.models.layers.frames import Segments, take, token_of_frame
+from kouji.models.layers.text_encoder import TextEncoder
+from kouji.models.layers.transformer import Transformer, TransformerConfig
 from kouji.models.limits import SegmentFrames
-from kouji.models.pitch import pitch_in_hertz, standardise_pitch
 from kouji.models.precision import full_precision
-from kouji.models.spectrogram import MEL_BANDS, log_mel, magnitude_spectrogram, standardise_mel
-from kouji.models.text_encoder import TextEncoder
-from kouji.models.transformer import Transformer, TransformerConfig
+from kouji.models.signal.pitch import pitch_in_hertz, standardise_pitch
+from kouji.models.signal.spectrogram import (
+    MEL_BANDS,
+    log_mel,
+    magnitude_spectrogram,
+    standardise_mel,
+)
 
 _LOG_ENERGY_CENTRE, _LOG_ENERGY_SPREAD = 2.5, 1.6  # of prepared clips, whose level is set
 
@@ -50,7 +55,7 @@ class FastSpeech2Config(Record, frozen=True, tag="fastspeech2", tag_field="kind"
     def fewest_frames(self, tokens: int) -> int:
         return tokens
 
-    def build(self, speaker_count: int) -> "FastSpeech2":
+    def build(self, speaker_count: int) -> FastSpeech2:
         return FastSpeech2(self, speaker_count)
 
 

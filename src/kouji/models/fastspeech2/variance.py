@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 
 from kouji.files import Record
-from kouji.models.convolution import Conv
 from kouji.models.interface import Mask, masked
+from kouji.models.layers.convolution import Conv
+from kouji.models.layers.transformer import sinusoids
 from kouji.models.limits import Count, Share, require_odd
 from kouji.models.precision import full_precision
-from kouji.models.transformer import sinusoids
 
 _LEVELS, _REACH = 256, 5.0  # The levels span this many deviations on each side of the mean.
 

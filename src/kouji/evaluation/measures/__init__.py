@@ -1,0 +1,1 @@
+"""Measures of single clips: what is said, by whom, and how well."""

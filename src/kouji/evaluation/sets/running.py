@@ -1,0 +1,102 @@
+"""`kouji evaluate --set`: lone syllables, questions, digits and letters, which sentences lack."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from kouji.audio import SAMPLE_RATE
+from kouji.errors import OptionError
+from kouji.evaluation.measures.averages import mean_of_known
+from kouji.evaluation.measures.intonation import final_rise
+from kouji.evaluation.measures.recognition import WHISPER, Recogniser, Transcript, syllables_of
+from kouji.evaluation.sets import items as set_items
+from kouji.evaluation.sets.scoring import (
+    CARRIER,
+    digits_of,
+    letters_of,
+    lone_error,
+    toneless_syllables_of,
+    unit_error,
+)
+from kouji.evaluation.speaking import choose_voices
+from kouji.files import PathLike, Record
+from kouji.synthesis import Speech, Synthesizer
+
+SETS = {
+    "syllables": set_items.SYLLABLES,
+    "questions": set_items.WORDED_QUESTIONS + set_items.BARE_QUESTIONS,
+    "digits": set_items.DIGITS,
+    "letters": set_items.LETTERS,
+}
+_AFTER_CARRIER = np.zeros(round(0.15 * SAMPLE_RATE), np.float32)
+
+
+class SetResult(Record, frozen=True):
+    voice: str
+    set: str
+    error: float  # in toned syllables, digits or letters
+    transcripts: list[Transcript]
+    toneless_error: float | None = None  # of syllables and questions
+    worded_rise: float | None = None  # semitones above a statement, of questions worded as such
+    bare_rise: float | None = None  # the same, of those that only intonation marks
+
+
+class _Speaker(NamedTuple):
+    synthesizer: Synthesizer
+    voice: str
+    seed: int
+
+    def say(self, texts: Sequence[str]) -> list[Speech]:
+        speak = self.synthesizer.speak
+        return [speak(text, self.voice, seed=self.seed + n) for n, text in enumerate(texts)]
+
+
+def choose_sets(names: Sequence[str]) -> list[str]:
+    if unknown := [name for name in names if name not in (*SETS, "all")]:
+        raise OptionError(f"no set {unknown[0]!r}; choose from {', '.join(SETS)} or all")
+    return list(SETS if "all" in names else dict.fromkeys(names))
+
+
+def evaluate_sets(
+    names: Sequence[str] = ("all",),
+    model: PathLike | None = None,
+    voices: Sequence[str] = (),
+    seed: int = 0,
+    recogniser: str = WHISPER,
+) -> Iterator[SetResult]:
+    """A row for each of `voices` (or of all the model's) and each named set."""
+    if not (names := choose_sets(names)):
+        return
+    synthesizer = Synthesizer(model)
+    chosen = choose_voices(synthesizer, voices)
+    listener = Recogniser(recogniser)
+    for voice in chosen:
+        for name in names:
+            yield _measure(name, _Speaker(synthesizer, voice.name, seed), listener)
+
+
+def _measure(name: str, speaker: _Speaker, recogniser: Recogniser) -> SetResult:
+    texts = SETS[name]
+    said = speaker.say(texts)
+    clips = [speech.samples for speech in said]
+    if name == "syllables":
+        # Joined as audio, so that the model still has to say each syllable with no context.
+        (carrier,) = speaker.say([CARRIER])
+        clips = [np.concatenate([carrier.samples, _AFTER_CARRIER, clip]) for clip in clips]
+    heard = recogniser.transcribe(clips)
+    transcripts = list(map(Transcript, texts, heard, strict=True))
+
+    if units := {"digits": digits_of, "letters": letters_of}.get(name):
+        return SetResult(speaker.voice, name, unit_error(units, texts, heard), transcripts)
+    rate = lone_error if name == "syllables" else unit_error
+    error, toneless = rate(syllables_of, texts, heard), rate(toneless_syllables_of, texts, heard)
+    if name == "syllables":
+        return SetResult(speaker.voice, name, error, transcripts, toneless)
+
+    # Each statement has its question's seed, so that the mark is all that differs.
+    statements = speaker.say([text.replace("？", "。") for text in texts])
+    rises = dict(zip(texts, map(final_rise, said, statements, strict=False), strict=True))
+    bare = mean_of_known(rises.pop(text) for text in texts if text in set_items.BARE_QUESTIONS)
+    worded = mean_of_known(rises.values())
+    return SetResult(speaker.voice, name, error, transcripts, toneless, worded, bare)

@@ -1,0 +1,1 @@
+"""A run to a model folder, or to sherpa-onnx."""

@@ -1,0 +1,87 @@
+"""`kouji export`: a run to a model folder."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import torch
+from msgspec.structs import replace
+from torch import Tensor
+
+from kouji.corpus.pitch import track_pitch
+from kouji.errors import AudioError, FileError
+from kouji.export.quantising import quantise
+from kouji.export.tracing import write_graphs
+from kouji.export.voices import Blend, blend_embedding
+from kouji.files import PathLike, atomic, write_record
+from kouji.synthesis import Synthesizer, model_folder
+from kouji.synthesis.model_folder import ModelDescription, Voice
+from kouji.training import run_folder
+from kouji.training.run_folder import RunDescription, Trained, load_trained
+
+_PITCH_SENTENCE = "春天来了，山上的花都开了，我们去看看吧。"
+
+
+def export(
+    run: PathLike,
+    output: PathLike,
+    voices: Mapping[str, Blend] | None = None,
+    trainable: bool = False,
+    int8: bool = False,
+) -> ModelDescription:
+    """Write a run's averaged weights as a model folder with `voices`, or with every speaker.
+
+    The folder holds no embedding but those of its own voices.
+    """
+    target = Path(output)
+    is_model = (target / model_folder.DESCRIPTION).exists()
+    if target.exists() and not is_model and (target.is_file() or any(target.iterdir())):
+        raise FileError(f"{target} exists and is not a model folder; choose another place")
+    trained = load_trained(run)
+    voices = voices or {speaker: {speaker: 1.0} for speaker in trained.speakers}
+    table = trained.model.speakers.weight.detach()
+    embeddings = torch.stack([blend_embedding(b, trained.speakers, table) for b in voices.values()])
+    description = ModelDescription(
+        format_version=model_folder.FORMAT_VERSION,
+        preset=trained.settings.preset,
+        steps=trained.steps,
+        noise_width=trained.model.noise_width,
+        speaking=trained.settings.speaking,
+        voices=[
+            Voice(name, blend, 0.0, embedding.tolist())
+            for (name, blend), embedding in zip(voices.items(), embeddings, strict=True)
+        ],
+    )
+    with atomic(target) as folder:
+        folder.mkdir()
+        write_graphs(trained.model, folder)
+        if int8:
+            quantise(folder / model_folder.ENCODER)
+            quantise(folder / model_folder.DECODER)
+        write_record(folder / model_folder.DESCRIPTION, description)
+        description = _with_measured_pitch(Synthesizer(folder))
+        write_record(folder / model_folder.DESCRIPTION, description)
+        if trainable:
+            _write_trainable(trained, list(voices), embeddings, folder / model_folder.TRAINABLE)
+    return description
+
+
+def _with_measured_pitch(synthesizer: Synthesizer) -> ModelDescription:
+    def median_pitch(voice: str) -> float:
+        try:
+            pitch = track_pitch(synthesizer.speak(_PITCH_SENTENCE, voice, seed=0).samples)
+        except AudioError:  # Early in training a model only hisses.
+            return 0.0
+        return float(np.median(pitch.hertz[pitch.voiced]).round())
+
+    voices = [replace(v, pitch_hz=median_pitch(v.name)) for v in synthesizer.description.voices]
+    return replace(synthesizer.description, voices=voices)
+
+
+def _write_trainable(trained: Trained, names: list[str], embeddings: Tensor, folder: Path) -> None:
+    weights = trained.model.state_dict() | {"speakers.weight": embeddings}
+    halved = {f"average.{name}": weight.half() for name, weight in weights.items()}
+    state = halved | {"step": torch.tensor(trained.steps)}
+    run_folder.save_tensors(folder / run_folder.CHECKPOINT, state)
+    description = RunDescription(run_folder.FORMAT_VERSION, trained.settings, names, "")
+    write_record(folder / run_folder.DESCRIPTION, description)

@@ -1,0 +1,1 @@
+"""Fixed signal processing: spectra, pitch scales and noise. Nothing here is learnt."""

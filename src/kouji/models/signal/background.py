@@ -1,0 +1,27 @@
+"""A recording's steady noise. Added to the decoder's output in training, it need not be learnt."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from kouji.audio.spectrum import HOP
+from kouji.models.signal.spectrogram import power_spectrogram
+
+_FFT_SIZE = 512
+_WINDOW_ENERGY = 3 / 8 * _FFT_SIZE  # of a Hann window
+_QUIET_FRAMES = 6  # as many as `prepare` keeps before the speech
+_ALLOWANCE = 1.5  # of power, since the quietest frames understate the noise
+
+
+def background_like(samples: Tensor, mask: Tensor, length: int) -> Tensor:
+    """Fresh noise [batch, length] with the spectrum of the quietest frames of each clip.
+
+    The clips are [batch, frames * HOP], with a mask [batch, frames, 1].
+    """
+    power = power_spectrogram(samples, _FFT_SIZE, HOP) / _WINDOW_ENERGY
+    loudness = power.sum(-1, keepdim=True).masked_fill(mask == 0, torch.inf)
+    quietest = loudness.topk(min(_QUIET_FRAMES, mask.shape[1]), dim=1, largest=False).indices
+    floor = _ALLOWANCE * power.take_along_dim(quietest, dim=1).mean(1, keepdim=True)
+    gain = functional.interpolate(floor, length // 2 + 1, mode="linear", align_corners=True).sqrt()
+    white = torch.randn(len(samples), length, device=samples.device)
+    return torch.fft.irfft(torch.fft.rfft(white) * gain.squeeze(1), length)

@@ -1,0 +1,1 @@
+"""VITS, with the parts that the `paper` and `swift` presets choose between."""

@@ -1,0 +1,136 @@
+"""VITS (Kim et al., 2021): a conditional variational autoencoder from text to waveform."""
+
+import torch
+from torch import Tensor, nn
+
+from kouji.audio.spectrum import HOP
+from kouji.files import Record
+from kouji.models.decoders.hifigan import HifiGanConfig
+from kouji.models.decoders.source_filter import SourceFilterConfig
+from kouji.models.interface import (
+    EVERYTHING,
+    Batch,
+    Encoding,
+    Focus,
+    Labelled,
+    Reconstruction,
+    SpeechModel,
+    masked_mean,
+)
+from kouji.models.layers.convnext import ConvNeXtConfig
+from kouji.models.layers.frames import Segments, tokens_by_frame
+from kouji.models.layers.text_encoder import TextEncoder
+from kouji.models.layers.transformer import TransformerConfig
+from kouji.models.limits import Amount, Count, Even, SegmentFrames
+from kouji.models.signal.background import background_like
+from kouji.models.signal.spectrogram import log_mel_spectrogram
+from kouji.models.vits.durations import DurationConfig, StochasticDurations
+from kouji.models.vits.flow import Flow, FlowConfig
+from kouji.models.vits.gaussian import divergence
+from kouji.models.vits.posterior import LinearPosteriorConfig, MelPosteriorConfig
+from kouji.models.vits.prior import FramePriorConfig
+from kouji.models.vits.token_prior import TokenPriorConfig
+
+
+class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
+    """Each part's configuration names its kind and builds it."""
+
+    latent_width: Even
+    voice_width: Count
+    segment_frames: SegmentFrames  # of each clip, decoded in training
+    text_encoder: ConvNeXtConfig | TransformerConfig
+    durations: DurationConfig
+    prior: FramePriorConfig | TokenPriorConfig
+    posterior: MelPosteriorConfig | LinearPosteriorConfig
+    flow: FlowConfig
+    decoder: SourceFilterConfig | HifiGanConfig
+    voice_deviation: Amount = 0.3  # of the speakers' embeddings at the start
+    whole_clip_mel: bool = False  # whether a segment's target mel is cut from its clip's
+
+    def __post_init__(self) -> None:
+        if isinstance(self.decoder, SourceFilterConfig) and isinstance(
+            self.prior, TokenPriorConfig
+        ):
+            raise ValueError("a source-filter decoder needs the pitch of a frame prior")
+
+    def fewest_frames(self, tokens: int) -> int:
+        """That a clip of so many tokens must have to be learnt from."""
+        return self.prior.fewest_frames(tokens)
+
+    def build(self, speaker_count: int) -> Vits:
+        return Vits(self, speaker_count)
+
+
+class Vits(SpeechModel):
+    def __init__(self, config: VitsConfig, speaker_count: int) -> None:
+        super().__init__()
+        self.config = config
+        text, latent, voice = config.text_encoder.width, config.latent_width, config.voice_width
+        self.speakers = nn.Embedding(speaker_count, voice)
+        self.speakers.weight.data *= config.voice_deviation
+        self.text_encoder = TextEncoder(config.text_encoder)
+        self.durations = StochasticDurations(config.durations, text, voice)
+        self.prior = config.prior.build(text, latent, voice)
+        self.posterior = config.posterior.build(latent, voice)
+        self.flow = Flow(config.flow, latent, voice)
+        self.decoder = config.decoder.build(latent, voice)
+        self.noise_width = latent + self.decoder.noise_width
+        self.duration_noise_width = 2 * self.prior.states_per_token
+
+    def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction:
+        voice, mask = self.speakers(batch.speakers).unsqueeze(1), batch.frame_mask
+        posterior = self.posterior(batch.samples, mask, voice)
+        latent = posterior.sample(torch.randn_like(posterior.mean))
+        flowed = self.flow(latent, mask, voice)
+
+        state_mask = self.prior.script_mask(batch.token_mask)
+        states = self.text_encoder(self.prior.script(batch.tokens), state_mask)
+        prior, durations, losses = self.prior(states, flowed, batch, voice, focus.guided)
+        losses["kl"] = masked_mean(divergence(posterior, prior, flowed), mask)
+        losses["duration"] = self.durations.loss(states, durations, state_mask, voice)
+
+        rehearsed = min(focus.rehearsed, len(latent) // 2)
+        if rehearsed:
+            expected = self.flow.inverse(*(part[:rehearsed] for part in (prior.mean, mask, voice)))
+            latent = torch.cat([expected, latent[rehearsed:]])
+
+        segments = Segments.draw(mask, self.config.segment_frames)
+        recorded, inside = segments.of(batch.samples.unflatten(1, (-1, HOP))), segments.of(mask)
+        generated, decoder_losses = self.decoder.reconstruct(
+            segments.of(latent), segments.of(batch.pitch), segments.of(batch.voiced), inside, voice
+        )
+        losses |= decoder_losses
+        if focus.background:
+            generated = generated + background_like(batch.samples, mask, generated.shape[1])
+        generated = generated.view_as(recorded) * inside
+        spoken = Labelled(generated.flatten(1), segments.of(tokens_by_frame(batch)), inside)
+
+        # Text alone cannot match a recording in detail, and trying to would blur it.
+        edge = self.decoder.edge_frames
+        judged = slice(rehearsed, None), slice(edge, recorded.shape[1] - edge)
+        mel = None
+        if self.config.whole_clip_mel:
+            mel = segments.of(log_mel_spectrogram(batch.samples))[judged]
+        return Reconstruction(
+            losses, generated[judged].flatten(1), recorded[judged].flatten(1), mel, spoken
+        )
+
+    def encode(self, tokens: Tensor, voice: Tensor, duration_noise: Tensor) -> Encoding:
+        states = self.text_encoder(self.prior.script(tokens), None)
+        noise = self.prior.script_noise(duration_noise)
+        return self.prior.encoding(tokens, states, self.durations.sample(states, voice, noise))
+
+    def decode(
+        self,
+        states: Tensor,
+        durations: Tensor,
+        voice: Tensor,
+        noise: Tensor,
+        noise_scale: Tensor,
+        pitch_ratio: Tensor,
+    ) -> Tensor:
+        width = self.config.latent_width
+        latent_noise, source_noise = noise[..., :width], noise[..., width:]
+        expected = self.prior.predict(states, durations, noise.shape[1], voice, pitch_ratio)
+        latent = self.flow.inverse(expected.latent.sample(latent_noise * noise_scale), None, voice)
+        return self.decoder(latent, expected.pitch, source_noise, None, voice)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+import torch
+
+import kouji
+from kouji.errors import FileError, OptionError
+from kouji.export.folder import export
+from kouji.export.voices import parse_voices
+from kouji.models.signal.spectrogram import log_mel_spectrogram
+from kouji.synthesis.graphs import Graphs
+from kouji.synthesis.model_folder import BUNDLED, TRAINABLE
+from kouji.training.run_folder import load_trained
+
+
+@pytest.fixture(scope="module")
+def exact(tmp_path_factory):
+    """The bundled weights, exported in float32."""
+    folder = tmp_path_factory.mktemp("exact")
+    export(BUNDLED / TRAINABLE, folder)
+    return folder
+
+
+@pytest.mark.parametrize("length", [4, 57])
+@torch.no_grad()
+def test_onnx_equals_torch(exact, length):
+    torch.manual_seed(length)
+    model, graphs = load_trained(BUNDLED / TRAINABLE).model, Graphs(exact)
+    voice = model.speakers.weight[1].view(1, 1, -1).clone()
+    reading = torch.randint(1, 5, (1, length, 3)) * torch.tensor([12, 1, 1]), voice
+    reading += (0.5 * torch.randn(1, length, 2),)
+    states, durations = model.encode(*reading)
+    found_states, found_durations = graphs.encode(*(tensor.numpy() for tensor in reading))
+    np.testing.assert_allclose(found_states, states, atol=1e-4)
+    np.testing.assert_array_equal(found_durations, durations)
+
+    speaking = states, durations, voice, torch.randn(1, durations.sum(), model.noise_width)
+    expected = model.decode(*speaking, torch.tensor(0.5), torch.tensor(1.1)).numpy()
+    found = graphs.decode(*(tensor.numpy() for tensor in speaking), 0.5, 1.1)
+    assert np.linalg.norm(found - expected) < 0.005 * np.linalg.norm(expected)
+
+
+def test_the_bundled_eight_bit_graphs_follow_the_bundled_trainable_weights(exact):
+    tokens = np.array([[[1, 0, 0], [10, 2, 0], [41, 2, 0], [14, 3, 4], [33, 3, 4], [3, 0, 0]]])
+    description = kouji.Synthesizer().description
+    voice = np.float32([[description.voices[0].embedding]])
+    noise = np.random.default_rng(0).standard_normal((1, 48, description.noise_width), np.float32)
+    spectra = []
+    for graphs in (Graphs(exact), Graphs(BUNDLED)):
+        states, _ = graphs.encode(tokens, voice, np.zeros((1, 6, 2), np.float32))
+        samples = graphs.decode(states, np.full((1, 6), 8), voice, noise, 0.3, 1)
+        spectra.append(log_mel_spectrogram(torch.from_numpy(samples)))
+    assert (spectra[0] - spectra[1]).abs().mean() < 0.08  # nepers
+
+
+def test_a_blend_is_the_weighted_mean_and_no_other_embedding_is_kept(finished_run, tmp_path):
+    export(finished_run, tmp_path, parse_voices(["both=high:3,low"]), trainable=True)
+    high, low = load_trained(finished_run).model.speakers.weight
+    kept = load_trained(tmp_path / TRAINABLE).model.speakers.weight
+    torch.testing.assert_close(kept, (0.75 * high + 0.25 * low)[None], atol=1e-3, rtol=0)
+    assert kouji.Synthesizer(tmp_path).voices == ["both"]
+    stored = b"".join(file.read_bytes() for file in tmp_path.rglob("*.*"))
+    for embedding in (high.detach(), low.detach()):
+        assert embedding.numpy().tobytes() not in stored
+        assert embedding.half().numpy().tobytes() not in stored
+
+
+def test_every_speaker_is_a_voice_by_default(finished_run, tmp_path, kouji_command):
+    assert kouji_command("export", finished_run, "-o", tmp_path, "--int8")[0] == 0
+    assert kouji.Synthesizer(tmp_path).voices == ["high", "low"]
+
+
+@pytest.mark.parametrize(
+    "voices", [["a=nobody"], ["a=low:0"], ["a=low:x"], ["low", "low"], ["=low"]]
+)
+def test_bad_voices_are_refused(finished_run, tmp_path, voices):
+    with pytest.raises(OptionError):
+        export(finished_run, tmp_path, parse_voices(voices))
+
+
+def test_a_folder_of_other_things_is_never_replaced(finished_run, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(FileError, match="not a model folder"):
+        export(finished_run, tmp_path)
+    assert (tmp_path / "notes.txt").exists()

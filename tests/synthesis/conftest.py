@@ -1,8 +1,0 @@
-import pytest
-
-from kouji import Synthesizer
-
-
-@pytest.fixture(scope="package")
-def synthesizer():
-    return Synthesizer(threads=1)
