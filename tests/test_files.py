@@ -28,12 +28,15 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"a": "old"}
 
 
-def test_a_folder_replaces_a_folder_whole(tmp_path):
-    for name in ("old", "new"):
-        with atomic(tmp_path / "folder") as scratch:
-            scratch.mkdir()
-            (scratch / name).touch()
-    assert [path.name for path in sorted(tmp_path.rglob("*"))] == ["folder", "new"]
+def test_a_private_file_stays_private(tmp_path):
+    (tmp_path / "a").touch(0o600)
+    write_record(tmp_path / "a", Stored(1, "a"))
+    assert (tmp_path / "a").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_folder_is_never_replaced_by_a_file(tmp_path):
+    with pytest.raises(FileError, match="not an ordinary file"):
+        write_record(tmp_path, Stored(1, "a"))
 
 
 def test_an_unwritable_place_is_named(tmp_path):

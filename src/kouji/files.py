@@ -6,7 +6,7 @@ import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -63,29 +63,39 @@ def header_columns(cells: Sequence[str], headings: Mapping[str, Sequence[str]]) 
 
 
 @contextmanager
-def atomic(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` only if the block succeeds.
+def writing(name: PathLike) -> Iterator[None]:
+    """Turn a failure to write, such as a full disk, into one line that names `name`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # The reader has left, which is no fault.
+    except OSError as error:
+        raise FileError(f"cannot write {name}: {error.strerror or error}") from error
 
-    The caller makes a file or a folder there. Missing parent folders are created.
+
+def scratch_name(suffix: str = "") -> str:
+    return f".{uuid.uuid4().hex[:12]}.partial{suffix}"
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """Yield a scratch path whose file becomes `path` only if the block succeeds.
+
+    Missing parent folders are created. What may be replaced is decided in `kouji.outputs`.
     """
     target = Path(os.path.realpath(path))
-    scratch = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
+    if target.exists() and not target.is_file():
+        raise FileError(f"cannot write {path}: it exists and is not an ordinary file")
+    scratch = target.with_name(scratch_name(target.suffix))
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        if scratch.is_dir() and target.is_dir():
-            # A rename cannot replace a folder that holds files.
-            former = target.rename(scratch.with_suffix(".former"))
-            scratch.rename(target)
-            shutil.rmtree(former)
-        else:
+        with writing(path):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield scratch
+            if target.exists():
+                shutil.copymode(target, scratch)
             scratch.replace(target)
-    except OSError as error:
-        raise FileError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        elif scratch.exists():
+        with suppress(OSError):
             scratch.unlink()
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -77,8 +79,28 @@ def test_bad_voices_are_refused(finished_run, tmp_path, voices):
         export(finished_run, tmp_path, parse_voices(voices))
 
 
-def test_a_folder_of_other_things_is_never_replaced(finished_run, tmp_path):
+def test_exporting_again_replaces_the_model_and_nothing_else(finished_run, tmp_path):
+    shutil.copytree(BUNDLED, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(finished_run, tmp_path / "run")
     (tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(FileError, match="not a model folder"):
+    export(tmp_path / "run", tmp_path)
+    assert kouji.Synthesizer(tmp_path).voices == ["high", "low"]
+    kept = {"notes.txt", "run", "model.json", "encoder.onnx", "decoder.onnx"}
+    assert {path.name for path in tmp_path.iterdir()} == kept
+    assert load_trained(tmp_path / "run").steps == load_trained(finished_run).steps
+
+
+@pytest.mark.parametrize("name", ["model.json", "encoder.onnx"])
+def test_another_program_s_model_is_not_replaced(finished_run, tmp_path, name):
+    (tmp_path / name).write_text('{"voices": []}')
+    with pytest.raises(FileError, match=f"{name} would be replaced"):
         export(finished_run, tmp_path)
-    assert (tmp_path / "notes.txt").exists()
+
+
+def test_neither_a_run_nor_the_source_is_replaced_by_trainable_weights(finished_run, tmp_path):
+    shutil.copytree(finished_run, tmp_path / "a" / TRAINABLE)
+    with pytest.raises(FileError, match="not as Kouji wrote it"):
+        export(finished_run, tmp_path / "a", trainable=True)
+    shutil.copytree(BUNDLED, tmp_path / "b")
+    with pytest.raises(FileError, match="is an input"):
+        export(tmp_path / "b" / TRAINABLE, tmp_path / "b")

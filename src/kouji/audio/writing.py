@@ -6,7 +6,7 @@ from typing import IO
 
 from kouji.audio.encoding import FORMATS, Encoder
 from kouji.audio.samples import SAMPLE_RATE, Samples
-from kouji.errors import FileError, OptionError
+from kouji.errors import OptionError
 from kouji.files import PathLike, atomic
 
 
@@ -21,8 +21,6 @@ def format_of(path: PathLike) -> str:
 def write_audio(path: PathLike, chunks: Iterable[Samples], sample_rate: int = SAMPLE_RATE) -> None:
     """Write a file a chunk at a time, in the format of its extension. It appears only if whole."""
     encoder = Encoder(format_of(path), sample_rate)
-    if Path(path).exists() and not Path(path).is_file():
-        raise FileError(f"cannot write {path}: it exists and is not an ordinary file")
     with atomic(path) as scratch, scratch.open("wb") as stream:
         write_stream(stream, chunks, encoder)
 

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from torch import Tensor
 
 from kouji.corpus.pitch import track_pitch
-from kouji.errors import AudioError, FileError
+from kouji.errors import AudioError
 from kouji.export.quantising import quantise
 from kouji.export.tracing import write_graphs
 from kouji.export.voices import Blend, blend_embedding
-from kouji.files import PathLike, atomic, write_record
+from kouji.files import PathLike, write_record
+from kouji.outputs import IsOurs, is_record, replacing, vouched_by, wrote
 from kouji.synthesis import Synthesizer, model_folder
 from kouji.synthesis.model_folder import ModelDescription, Voice
 from kouji.training import run_folder
@@ -33,10 +34,6 @@ def export(
 
     The folder holds no embedding but those of its own voices.
     """
-    target = Path(output)
-    is_model = (target / model_folder.DESCRIPTION).exists()
-    if target.exists() and not is_model and (target.is_file() or any(target.iterdir())):
-        raise FileError(f"{target} exists and is not a model folder; choose another place")
     trained = load_trained(run)
     voices = voices or {speaker: {speaker: 1.0} for speaker in trained.speakers}
     table = trained.model.speakers.weight.detach()
@@ -52,8 +49,8 @@ def export(
             for (name, blend), embedding in zip(voices.items(), embeddings, strict=True)
         ],
     )
-    with atomic(target) as folder:
-        folder.mkdir()
+    inputs = [Path(run, run_folder.CHECKPOINT)]
+    with replacing(output, _model_files(Path(output), trainable), inputs) as folder:
         write_graphs(trained.model, folder)
         if int8:
             quantise(folder / model_folder.ENCODER)
@@ -64,6 +61,24 @@ def export(
         if trainable:
             _write_trainable(trained, list(voices), embeddings, folder / model_folder.TRAINABLE)
     return description
+
+
+def _model_files(folder: Path, trainable: bool) -> dict[str, IsOurs]:
+    is_model = is_record("noise_width", "voices")
+    is_graph = vouched_by(folder / model_folder.DESCRIPTION, is_model)
+    graphs = {model_folder.ENCODER: is_graph, model_folder.DECODER: is_graph}
+    files = {model_folder.DESCRIPTION: is_model} | graphs
+
+    def is_exported(path: Path) -> bool:
+        """A run that was trained in this place is the user's: it names its data."""
+        is_run = is_record("settings", "data_fingerprint")(path)
+        return is_run and not run_folder.read_description(path.parent).data_fingerprint
+
+    description = f"{model_folder.TRAINABLE}/{run_folder.DESCRIPTION}"
+    if trainable or wrote(folder / description, is_exported):
+        weights = f"{model_folder.TRAINABLE}/{run_folder.CHECKPOINT}"
+        files |= {description: is_exported, weights: vouched_by(folder / description, is_exported)}
+    return files
 
 
 def _with_measured_pitch(synthesizer: Synthesizer) -> ModelDescription:
