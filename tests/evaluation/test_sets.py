@@ -18,7 +18,6 @@ from kouji.evaluation.sets.scoring import (
     toneless_syllables_of,
     unit_error,
 )
-from kouji.text.latin import LETTERS
 from kouji.text.phones import INITIALS, split_syllable
 
 
@@ -44,8 +43,8 @@ def test_digits_are_read_one_by_one(item):
 
 def test_every_letter_is_spelled():
     for item in set_items.LETTERS:
-        spelled = [s[:-1] for letter in letters_of(item) for s in LETTERS[letter.lower()]]
-        assert " ".join(spelled) in " ".join(toneless_syllables_of(item)), item
+        spelled = [s for letter in letters_of(item) for s in syllables_of(letter)]
+        assert " ".join(spelled) in " ".join(syllables_of(item)), item
     assert set(letters_of("".join(set_items.LETTERS[10:]))) == set(string.ascii_uppercase)
 
 

@@ -120,16 +120,16 @@ def test_nothing_to_speak_is_an_error(text):
         ("good", "gu4 de5"),
         ("OpenAI", "ou1 pen5 ei1 ai4"),
         ("Huawei", "hua1 wei4"),
-        ("café", pinyin("cafe")),
+        ("café", pinyin("cafe", english=False)),
     ],
 )
-def test_latin_words(text, expected):
-    assert pinyin(text) == expected
+def test_latin_words_for_a_model_without_english(text, expected):
+    assert pinyin(text, english=False) == expected
 
 
-@given(st.from_regex("[A-Za-z]{1,14}", fullmatch=True))
-def test_any_run_of_letters_is_spoken_whole(word):
-    syllables = read(word).syllables
+@given(st.from_regex("[A-Za-z]{1,14}", fullmatch=True), st.booleans())
+def test_any_run_of_letters_is_spoken_whole(word, english):
+    syllables = read(word, english=english).syllables
     assert {index for s in syllables for index in range(s.start, s.end)} == set(range(len(word)))
 
 

@@ -18,7 +18,7 @@ def pinyin(text, lexicon=None):
         ("绿[LU:2]", "lv2"),
         ("你[ni3]好", "ni3 hao3"),
         ("Kouji[kou3 ji4]", "kou3 ji4"),
-        ("图(a1)", "tu2 ei1 yi1"),
+        ("图(a1)", "tu2 EY1 yi1"),
         ("好[hao3 hao3]", pinyin("好 hao3 hao3")),
     ],
 )

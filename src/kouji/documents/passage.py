@@ -58,7 +58,7 @@ class Passage:
         return _PINYIN_NOTE.sub("", self.written(start, end)) if start < end else ""
 
     def _syllables(self, text: str, skipped: list[Skipped]) -> Iterator[Syllable]:
-        for piece in read_pieces(text, self._lexicon, polyphones=self._polyphones):
+        for piece in read_pieces(text, self._lexicon, polyphones=self._polyphones, english=False):
             skipped += piece.skipped
             yield from piece.syllables
 

@@ -6,7 +6,8 @@ from typing import Literal, get_args
 
 from kouji.errors import OptionError, TextError
 from kouji.text.dictionary import UNSTRESSED, load_dictionary
-from kouji.text.latin import LATIN_WORD, pronounce
+from kouji.text.english.phrases import english_parts
+from kouji.text.latin import LATIN_WORD, transliterated_parts
 from kouji.text.lexicon import Given, Lexicon, LexiconLike, as_lexicon
 from kouji.text.normalization import Normalized, normalize
 from kouji.text.pauses import cut, pause_at, stronger
@@ -33,16 +34,15 @@ def _tones(listed: str) -> tuple[str, str]:
     return (f"{listed[1:-1]}5", listed[1:]) if listed[0] == UNSTRESSED else (listed, listed)
 
 
-def _add_latin_words(written: Normalized) -> None:
+def _add_latin_words(written: Normalized, english: bool) -> None:
     """Give a reading to each run of letters that the user has not given one."""
     text = written.text
     if not LATIN_WORD.search(text):
         return
     for start, given in written.given.items():
         text = text[:start] + " " * given.length + text[start + given.length :]
-    for word in LATIN_WORD.finditer(text):
-        for start, end, syllables in pronounce(word[0]):
-            written.given[word.start() + start] = Given(end - start, syllables, exact=True)
+    for start, end, syllables in english_parts(text) if english else transliterated_parts(text):
+        written.given[start] = Given(end - start, syllables, exact=True)
 
 
 def _given_syllables(written: Normalized, position: int, given: Given) -> list[Syllable]:
@@ -85,12 +85,14 @@ def _word_ends(written: Normalized, words: list[str]) -> list[Boundary]:
     return boundaries
 
 
-def _read_sentence(written: Normalized, polyphones: Polyphones) -> tuple[Boundary, Reading]:
+def _read_sentence(
+    written: Normalized, polyphones: Polyphones, english: bool
+) -> tuple[Boundary, Reading]:
     """The pause that any marks before the first syllable make, and the reading."""
     text, starts, ends = written.text, written.starts, written.ends
     words = load_dictionary().segment(text)
     readings = _dictionary_readings(text, words, polyphones)
-    _add_latin_words(written)
+    _add_latin_words(written, english)
     boundaries = _word_ends(written, words)
     opening, resume = Boundary.NONE, 0
     syllables: list[Syllable] = []
@@ -129,12 +131,15 @@ def _joined(readings: list[Reading]) -> Reading:
     )
 
 
-def _pieces(text: str, lexicon: Lexicon | None, polyphones: Polyphones) -> Iterator[Reading]:
+def _pieces(
+    text: str, lexicon: Lexicon | None, polyphones: Polyphones, english: bool
+) -> Iterator[Reading]:
     # A piece is held until the next one speaks, because marks in between lengthen its pause.
     held: list[Reading] = []
     last: Syllable | None = None
     for start, end in cut(text):
-        opening, reading = _read_sentence(normalize(text[start:end], lexicon, start), polyphones)
+        written = normalize(text[start:end], lexicon, start)
+        opening, reading = _read_sentence(written, polyphones, english)
         if last:
             last.boundary = stronger(last.boundary, opening)
         if reading.syllables:
@@ -152,7 +157,11 @@ def _pieces(text: str, lexicon: Lexicon | None, polyphones: Polyphones) -> Itera
 
 
 def read_pieces(
-    text: str, lexicon: LexiconLike = None, *, polyphones: Polyphones = "context"
+    text: str,
+    lexicon: LexiconLike = None,
+    *,
+    polyphones: Polyphones = "context",
+    english: bool = True,
 ) -> Iterator[Reading]:
     """`read`, a sentence or less at a time, doing only the work that has been asked for.
 
@@ -163,16 +172,24 @@ def read_pieces(
         raise TextError(f"text must be a string, not {type(text).__name__}")
     if polyphones not in get_args(Polyphones):
         raise OptionError(f"polyphones is 'context' or 'paper', not {polyphones!r}")
-    return _pieces(text, as_lexicon(lexicon), polyphones)
+    return _pieces(text, as_lexicon(lexicon), polyphones, english)
 
 
-def read(text: str, lexicon: LexiconLike = None, *, polyphones: Polyphones = "context") -> Reading:
+def read(
+    text: str,
+    lexicon: LexiconLike = None,
+    *,
+    polyphones: Polyphones = "context",
+    english: bool = True,
+) -> Reading:
     """How `text` is read aloud.
 
     `lexicon` is a Lexicon, a mapping of words to readings, or the path of a file of them.
+    English syllables are in ARPAbet, as "F-OW2-N"; without `english`, they are the nearest that
+    Mandarin has, for a model with no English phones.
     Raises TextError if the text has nothing to speak.
     """
-    return _joined(list(read_pieces(text, lexicon, polyphones=polyphones)))
+    return _joined(list(read_pieces(text, lexicon, polyphones=polyphones, english=english)))
 
 
 def dictionary_words() -> Iterator[tuple[str, list[str]]]:

@@ -1,11 +1,10 @@
-"""Latin letters, acronyms and English words, in the nearest Mandarin syllables."""
+"""Latin letters in the nearest Mandarin syllables, for models that have no English phones."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from kouji.text.dictionary import read_data
+from kouji.text.english.dictionary import cmu_phones
 from kouji.text.transliteration import guess_phones, mandarin_syllables, sound_table, transliterate
 
 LETTERS = sound_table("""
@@ -29,25 +28,13 @@ _PARTS = re.compile("[A-Z]+(?![a-z])|[A-Z]?[a-z]+(?:'[a-z]{1,2})?")
 _PINYIN = re.compile(
     "(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?[aeiou]{1,3}(?:ng(?![aeiou])|n(?![aeiou]))?"
 )
-_ONLY_IN_PINYIN = re.compile("zh|^xi|xu[ae]|qi|ji[aun]|hua|[iu]ang")
+ONLY_IN_PINYIN = re.compile("zh|^xi|xu[ae]|qi|ji[aun]|hua|[iu]ang")
 LATIN_WORD = re.compile("[A-Za-z]+(?:['’][a-z]{1,2}(?![a-z]))?")
 
-Spoken = tuple[int, int, tuple[str, ...]]  # a span of the word, and its syllables
+Spoken = tuple[int, int, tuple[str, ...]]  # a span, and its syllables
 
 
-@cache
-def _english_lines() -> list[bytes]:
-    return read_data("english.txt.gz").split(b"\n")
-
-
-def _english_phones(word: str) -> list[str] | None:
-    """A word's ARPAbet phones in the CMU Pronouncing Dictionary."""
-    lines, key = _english_lines(), f"{word} ".encode()
-    line = lines[min(bisect_left(lines, key), len(lines) - 1)]
-    return line.decode().split()[1:] if line.startswith(key) else None
-
-
-def _as_pinyin(word: str) -> tuple[str, ...] | None:
+def as_pinyin(word: str) -> tuple[str, ...] | None:
     """A name such as Huawei. Its tones are not written, so they are level and then falling."""
     parts = _PINYIN.findall(word)
     if "".join(parts) != word or not mandarin_syllables().issuperset(parts):
@@ -64,8 +51,8 @@ def _as_word(part: str) -> tuple[str, ...] | None:
         return None
     if not re.search("[aeiouy]", word):
         return None
-    phones = _english_phones(word)
-    if (_ONLY_IN_PINYIN.search(word) or not phones) and (pinyin := _as_pinyin(word)):
+    phones = cmu_phones(word)
+    if (ONLY_IN_PINYIN.search(word) or not phones) and (pinyin := as_pinyin(word)):
         return None if part.isupper() and len(word) < 6 else pinyin
     if not phones and (part.isupper() or len(word) < (3 if part.istitle() else 4)):
         return None
@@ -86,6 +73,13 @@ def _pronounce(word: str) -> Iterator[Spoken]:
 
 
 @lru_cache(maxsize=4096)
-def pronounce(word: str) -> tuple[Spoken, ...]:
+def _parts(word: str) -> tuple[Spoken, ...]:
     """A run of letters, part by part: ChatGPT is a word and then three letters."""
     return tuple(_pronounce(word))
+
+
+def transliterated_parts(text: str) -> Iterator[Spoken]:
+    """The syllables of all the Latin letters of a normalised text, in order."""
+    for word in LATIN_WORD.finditer(text):
+        for start, end, syllables in _parts(word[0]):
+            yield word.start() + start, word.start() + end, syllables

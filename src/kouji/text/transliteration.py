@@ -1,6 +1,7 @@
 """English sounds, in ARPAbet, to the nearest syllables that Mandarin has."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from kouji.text.dictionary import load_dictionary
@@ -89,12 +90,12 @@ def _vowel_syllable(onset: str | None, vowel: str, coda: str) -> tuple[str, bool
     return _nearest(onset, finals) or _nearest(onset, ("a", "e", "u")) or "a", False
 
 
-def transliterate(phones: list[str]) -> tuple[str, ...]:
+def transliterate(phones: Sequence[str]) -> tuple[str, ...]:
     """Toned syllables for phones in which "1" marks the stressed vowel.
 
     The stressed syllable is high, or falls if it is the last; those after it are light.
     """
-    joined = " ".join(phones)
+    joined = re.sub("[02]", "", " ".join(phones))
     for pattern, replacement in _REGROUPINGS:
         joined = re.sub(pattern, replacement, joined)
     phones = joined.split()

@@ -76,7 +76,7 @@ def _lexicon() -> dict[str, list[str]]:
         **{letter.lower(): letter for letter in string.ascii_uppercase},
     }
     for word, said in spelt_out.items():
-        words[word] = [syllable.pinyin for syllable in read(said).syllables]
+        words[word] = [syllable.pinyin for syllable in read(said, english=False).syllables]
     lexicon = {word: [*pinyin[:-1], pinyin[-1] + _WORD_END] for word, pinyin in words.items()}
     return lexicon | {_YI: [_YI], _BU: [_BU]}
 
