@@ -116,6 +116,15 @@ def is_table(*header: str) -> IsOurs:
     return has_mark("\ufeff" + "\t".join(header))
 
 
+def listed_in(table: Path, *header: str) -> list[str]:
+    """The files that Kouji wrote beside `table`, if it wrote that: its first column names them."""
+    if not wrote(table, is_table(*header)):
+        return []
+    _, *rows = table.read_text("utf-8", "replace").split("\n")
+    names = (row.partition("\t")[0] for row in rows)
+    return [name for name in names if name and name == Path(name).name]
+
+
 def vouched_by(path: Path, is_ours: IsOurs) -> IsOurs:
     """Knows a file with no mark of its own by the file at `path`, which Kouji writes with it."""
     return lambda _: wrote(path, is_ours)

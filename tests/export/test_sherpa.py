@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import sherpa_onnx
@@ -71,7 +73,10 @@ def test_numbers_are_spoken(noiseless):
         assert len(speak(noiseless, written)) == pytest.approx(expected, rel=0.2)
 
 
-def test_a_run_is_exported_with_chosen_voices(finished_run, kouji_command, tmp_path, monkeypatch):
+def test_a_run_is_exported_with_chosen_voices_over_an_earlier_export(
+    finished_run, exported, kouji_command, tmp_path, monkeypatch
+):
+    shutil.copytree(exported, tmp_path, dirs_exist_ok=True)
     monkeypatch.setattr(sherpa_tokens, "_lexicon", lambda: {"好": ["hao3_"]})  # to save time
     speaker = load_trained(finished_run).speakers[-1]
     arguments = "export", finished_run, "-o", tmp_path, "--for", "sherpa-onnx"
@@ -86,3 +91,13 @@ def test_options_that_could_have_no_effect_are_refused(kouji_command, tmp_path, 
         "export", "bundled", "-o", tmp_path, "--for", "sherpa-onnx", *option
     )
     assert status == 1 and error.count("\n") == 1 and not list(tmp_path.iterdir())
+
+
+def test_a_lexicon_of_the_user_s_own_or_with_added_words_is_kept(exported, kouji_command, tmp_path):
+    shutil.copytree(exported, tmp_path / "edited")
+    (tmp_path / "own").mkdir()
+    for folder in tmp_path.iterdir():
+        with (folder / "lexicon.txt").open("a") as lexicon:
+            lexicon.write("mine\n")
+        status, _, error = kouji_command("export", "bundled", "-o", folder, "--for", "sherpa-onnx")
+        assert status == 1 and "lexicon.txt would be replaced" in error

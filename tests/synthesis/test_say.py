@@ -118,7 +118,7 @@ def test_each_line_gets_a_file_and_a_bad_one_stops_no_other(kouji_command, synth
         ("好 -o a.wav --sample-rate 7", "Hz, not 7"),
         ("好 -o a.wav --voice nobody", "choose from"),
         ("好 -o a.wav --subtitles a.ass", ".srt or .vtt"),
-        ("好 -o a.wav --subtitles a.srt --timings a.wav", ".json"),
+        ("好 -o a.wav --subtitles a.srt --timings b.wav", ".json"),
         ("好 -o a.wav --file a.txt", "not both"),
         ("-o a.wav --file missing.txt", "cannot read missing.txt"),
         ("好 -o a.wav --lexicon missing.txt", "cannot read missing.txt"),

@@ -1,13 +1,15 @@
 """Samples to audio files that say that they are synthetic."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
+from kouji.audio import labels
 from kouji.audio.encoding import FORMATS, Encoder
 from kouji.audio.samples import SAMPLE_RATE, Samples
 from kouji.errors import OptionError
 from kouji.files import PathLike, atomic
+from kouji.outputs import IsOurs, has_mark, is_table, listed_in, wrote
 
 
 def format_of(path: PathLike) -> str:
@@ -23,6 +25,20 @@ def write_audio(path: PathLike, chunks: Iterable[Samples], sample_rate: int = SA
     encoder = Encoder(format_of(path), sample_rate)
     with atomic(path) as scratch, scratch.open("wb") as stream:
         write_stream(stream, chunks, encoder)
+
+
+def indexed_audio(index: Path, header: Sequence[str], names: Iterable[str]) -> dict[str, IsOurs]:
+    """What to claim for audio files and the table that lists them, with any that it lists now.
+
+    Labelled audio that the table does not list was made by another command, and is the user's.
+    """
+    listed, is_labelled = set(listed_in(index, *header)), has_mark(labels.KEY.decode())
+
+    def is_ours(path: Path) -> bool:
+        return path.name in listed and (path.suffix == ".pcm" or is_labelled(path))
+
+    former = [name for name in listed if wrote(index.with_name(name), is_ours)]
+    return {index.name: is_table(*header)} | dict.fromkeys([*former, *names], is_ours)
 
 
 def write_stream(stream: IO[bytes], chunks: Iterable[Samples], encoder: Encoder) -> None:

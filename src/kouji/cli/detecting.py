@@ -119,6 +119,7 @@ def audit(
         raise OptionError("--scores and --audio go with --protocol")
     if scores and (detector or weights or audio):
         raise OptionError("--scores takes the place of --detector, --weights and --audio")
+    auditing.claim_report(output, [protocol, scores, asv_scores])
     verification = read_verification_scores(asv_scores) if asv_scores else None
     if protocol and scores:
         result = auditing.audit_score_file(

@@ -7,7 +7,9 @@ from cyclopts import Parameter
 
 from kouji.errors import OptionError, TextError
 from kouji.files import read_text, write_record
+from kouji.outputs import check_named
 from kouji.synthesis import Synthesizer
+from kouji.synthesis.model_folder import files_of
 from kouji.text import Polyphones
 
 _WHISPER = "openai/whisper-small"
@@ -54,6 +56,7 @@ def evaluate(
     from kouji.evaluation import quality, tables
     from kouji.evaluation.sets.running import SetResult, choose_sets, evaluate_sets
 
+    check_named(output, inputs=[real, sentences, *files_of(model)])
     names = choose_sets(sets)
     lines = _lines(sentences) if sentences else []
     rows: list[quality.Quality] = []
@@ -146,9 +149,8 @@ def reproduce(
         speakers, lines, comparison_speakers, comparison_clips, screened, given, polyphones
     )
     if submission:
-        print(
-            f"Wrote {write_submission(Synthesizer(with_loss), protocol, output)} files to {output}"
-        )
+        written = write_submission(Synthesizer(with_loss), protocol, output, [sentences])
+        print(f"Wrote {written} files to {output}")
         return
     if real is None:
         raise OptionError("give the genuine speech to measure against with --real")

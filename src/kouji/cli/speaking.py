@@ -13,9 +13,11 @@ from kouji.audio.encoding import Encoder, FormatName
 from kouji.audio.writing import format_of, write_audio, write_stream
 from kouji.cli.text_input import given_text
 from kouji.errors import OptionError, TextError
+from kouji.files import PathLike
+from kouji.outputs import check_named
 from kouji.synthesis import Speech, Synthesizer
 from kouji.synthesis.lines import INDEX, script_lines, speak_lines
-from kouji.synthesis.model_folder import BUNDLED, read_description
+from kouji.synthesis.model_folder import BUNDLED, files_of, read_description
 from kouji.synthesis.sidecars import with_subtitles, with_timings
 from kouji.text import Skipped
 
@@ -95,6 +97,8 @@ def say(
         raise OptionError(f"--format is {format_name}, but the file is {output}")
     if text is None and file is None and sys.stdin.isatty():
         raise OptionError("give TEXT or --file, or pipe text in")
+    inputs = [file or "/dev/stdin", lexicon, *files_of(model)]
+    check_named(None if piped else output, subtitles, timings, inputs=inputs)
     text = given_text(text, file)
     synthesizer = Synthesizer(model, threads, lexicon=lexicon)
     stream = partial(
@@ -108,7 +112,9 @@ def say(
         duration_noise=duration_noise,
     )
     if each_line:
-        return _say_lines(text, stream, output, format_name or "wav", sample_rate, synthesizer)
+        return _say_lines(
+            text, stream, output, format_name or "wav", sample_rate, synthesizer, inputs
+        )
 
     chunks: Iterator[Speech] = stream(text)
     if subtitles:
@@ -130,11 +136,12 @@ def _say_lines(
     format_name: str,
     sample_rate: int,
     synthesizer: Synthesizer,
+    inputs: Iterable[PathLike | None],
 ) -> None:
     from kouji.progress import track
 
     lines = script_lines(script, format_name)
-    spoken = speak_lines(lines, stream, folder, sample_rate, synthesizer.threads)
+    spoken = speak_lines(lines, stream, folder, sample_rate, synthesizer.threads, inputs)
     problems = []
     for line, skipped, problem in track(spoken, "Speaking", len(lines)):
         problems += [f"line {line.number}: {problem}"] if problem else []

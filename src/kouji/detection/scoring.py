@@ -16,6 +16,7 @@ from kouji.detection.detector import Detector
 from kouji.detection.metrics import Floats
 from kouji.errors import FileError
 from kouji.files import PathLike
+from kouji.outputs import claim, has_mark
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +30,10 @@ _SPOT_CHECKS = 3
 _TOLERANCE = 1e-4
 
 
+def _is_cache(path: Path) -> bool:
+    return not path.stat().st_size or has_mark("detector TEXT, audio BLOB")(path)
+
+
 class Scorer:
     """A detector that never scores the same input twice, across runs if `cache` names a file.
 
@@ -39,6 +44,8 @@ class Scorer:
     def __init__(self, detector: Detector, cache: PathLike | None = None) -> None:
         self.detector = detector
         self._cache = Path(cache) if cache else None
+        if self._cache:
+            claim(self._cache.parent, {self._cache.name: _is_cache})
         self._owner = f"{detector.name} {detector.fingerprint}"
         self._fresh: dict[bytes, float] = {}
         self._stored = dict(self._execute("SELECT audio, score FROM scores WHERE detector = ?"))

@@ -1,18 +1,20 @@
 """A script to a folder with one audio file for each line."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 from kouji.audio import Samples
-from kouji.audio.writing import write_audio
+from kouji.audio.writing import indexed_audio, write_audio
 from kouji.errors import TextError
-from kouji.files import write_table
+from kouji.files import PathLike, write_table
+from kouji.outputs import replacing
 from kouji.synthesis.speech import Speech
 from kouji.text import Skipped
 
 INDEX = "index.tsv"
+_COLUMNS = "file", "line", "text", "left_out"
 
 
 class Line(NamedTuple):
@@ -45,8 +47,12 @@ def speak_lines(
     folder: Path,
     sample_rate: int,
     threads: int,
+    inputs: Iterable[PathLike | None] = (),
 ) -> Iterator[SpokenLine]:
-    """Write each line's file, then an index. A line that cannot be read stops no other."""
+    """Write each line's file and an index, in place of an earlier script's, sparing `inputs`.
+
+    A line that cannot be read stops no other.
+    """
 
     def speak_line(line: Line) -> SpokenLine:
         skipped: list[Skipped] = []
@@ -56,16 +62,17 @@ def speak_lines(
             return chunk.samples
 
         try:
-            write_audio(folder / line.file, map(samples, stream(line.text)), sample_rate)
+            write_audio(scratch / line.file, map(samples, stream(line.text)), sample_rate)
         except TextError as error:
             return SpokenLine(line, [], str(error))
         return SpokenLine(line, skipped)
 
     rows = []
-    with ThreadPoolExecutor(threads) as pool:
+    files = indexed_audio(folder / INDEX, _COLUMNS, (line.file for line in lines))
+    with replacing(folder, files, inputs) as scratch, ThreadPoolExecutor(threads) as pool:
         for spoken in pool.map(speak_line, lines):
             line, skipped, problem = spoken
             left_out = problem or " ".join(item.text for item in skipped)
             rows.append(("" if problem else line.file, line.number, line.text, left_out))
             yield spoken
-    write_table(folder / INDEX, ("file", "line", "text", "left_out"), rows)
+        write_table(scratch / INDEX, _COLUMNS, rows)

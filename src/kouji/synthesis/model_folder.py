@@ -37,6 +37,11 @@ class ModelDescription(Record, frozen=True):
     voices: list[Voice]  # the default comes first
 
 
+def files_of(folder: Path | None) -> list[Path]:
+    """What speaking reads from a model folder, or from the bundled one."""
+    return [(folder or BUNDLED) / name for name in (DESCRIPTION, ENCODER, DECODER)]
+
+
 def read_description(folder: Path) -> ModelDescription:
     if not (folder / DESCRIPTION).exists():
         raise FileError(f"{folder} is not a model folder; make one with `kouji export`")

@@ -1,6 +1,7 @@
 """An audit as one HTML page that needs nothing else, and as JSON."""
 
 import base64
+from collections.abc import Iterable
 from pathlib import Path
 
 import jinja2
@@ -9,6 +10,7 @@ from kouji.evaluation.audit import charts
 from kouji.evaluation.audit.findings import Finding, findings_of, is_harmful
 from kouji.evaluation.audit.results import Audit, scores_of
 from kouji.files import PathLike, Record, write_record, write_text
+from kouji.outputs import claim, has_mark, is_record
 
 FORMAT_VERSION = 1
 
@@ -45,8 +47,15 @@ def render_page(audit: Audit) -> str:
     )
 
 
+def claim_report(folder: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuse a folder in which a report would replace something else."""
+    files = {"report.json": is_record("audit"), "report.html": has_mark("<title>Audit of ")}
+    claim(folder, files, inputs)
+
+
 def write_report(audit: Audit, folder: PathLike) -> Path:
     """Write report.json and report.html into `folder`, and return the path of the page."""
+    claim_report(folder)
     page = Path(folder, "report.html")
     write_record(page.with_suffix(".json"), Report(FORMAT_VERSION, findings_of(audit), audit))
     write_text(page, render_page(audit))

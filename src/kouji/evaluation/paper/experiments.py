@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kouji import outputs
 from kouji.audio import SAMPLE_RATE, set_level
 from kouji.audio.conditions import apply_gain
 from kouji.detection import Detector, Estimate, Scorer, Scores, eer_change, eer_interval
@@ -96,6 +97,11 @@ def reproduce(
     protocol: Protocol,
 ) -> Reproduction:
     """Write report.md and results.json into `output`, which also caches the detector's scores."""
+    reports = {
+        "results.json": outputs.is_record("screened"),
+        "report.md": outputs.has_mark("at matched level"),
+    }
+    outputs.claim(output, reports)
     real = RealSpeech(real_corpus)
     scorer = Scorer(detector, Path(output) / "scores.sqlite")
     bench = _Bench(real, scorer, recogniser, protocol.screened)

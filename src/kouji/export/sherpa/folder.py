@@ -6,11 +6,13 @@ lexicon.txt  words, with their syllables
 voices.txt   for people: each voice's name and number
 """
 
+import hashlib
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import onnx
+from google.protobuf.message import DecodeError
 
 from kouji.audio import SAMPLE_RATE
 from kouji.errors import OptionError
@@ -18,10 +20,13 @@ from kouji.export.folder import export
 from kouji.export.sherpa.graph import join_graphs
 from kouji.export.sherpa.tokens import build_vocabulary
 from kouji.export.voices import Blend
-from kouji.files import PathLike, atomic, write_text
+from kouji.files import PathLike, write_text
+from kouji.outputs import IsOurs, claim, replacing
 from kouji.synthesis import model_folder
 from kouji.synthesis.model_folder import ModelDescription, read_description
 from kouji.training.fine_tuning import BUNDLED
+
+_MODEL = "model.onnx"
 
 
 def export_for_sherpa(
@@ -34,6 +39,7 @@ def export_for_sherpa(
     """`source` is a run, which is exported as by `export`; or a model folder, or "bundled"."""
     if trainable:
         raise OptionError("sherpa-onnx has no use for trainable weights")
+    claim(output, _files(Path(output)))
     folder = model_folder.BUNDLED if str(source) == BUNDLED else Path(source)
     if (folder / model_folder.DESCRIPTION).exists():
         if voices or int8:
@@ -55,15 +61,40 @@ def _convert(folder: Path, output: Path) -> ModelDescription:
         "sample_rate": str(SAMPLE_RATE),
         "n_speakers": str(len(description.voices)),
     }
-    onnx.helper.set_model_props(model, metadata)
-    with atomic(output / "model.onnx") as scratch:
-        onnx.save(model, scratch)
-    _write_numbered(output / "tokens.txt", vocabulary.symbols)
-    _write_numbered(output / "voices.txt", (voice.name for voice in description.voices))
     entries = (f"{word} {' '.join(symbols)}\n" for word, symbols in vocabulary.lexicon.items())
-    write_text(output / "lexicon.txt", "".join(entries))
+    lists = {
+        "tokens.txt": _numbered(vocabulary.symbols),
+        "voices.txt": _numbered(voice.name for voice in description.voices),
+        "lexicon.txt": "".join(entries),
+    }
+    # People add words to the lexicon, and the next export must not undo that.
+    metadata |= {name: _digest(text.encode()) for name, text in lists.items()}
+    onnx.helper.set_model_props(model, metadata)
+    with replacing(output, _files(output)) as scratch:
+        (scratch / _MODEL).write_bytes(model.SerializeToString())
+        for name, text in lists.items():
+            write_text(scratch / name, text)
     return description
 
 
-def _write_numbered(path: Path, names: Iterable[str]) -> None:
-    write_text(path, "".join(f"{name} {number}\n" for number, name in enumerate(names)))
+def _numbered(names: Iterable[str]) -> str:
+    return "".join(f"{name} {number}\n" for number, name in enumerate(names))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _files(output: Path) -> dict[str, IsOurs]:
+    """How each file is known for Kouji's: by the metadata of the model beside it."""
+    try:
+        model = onnx.load(output / _MODEL, load_external_data=False)
+        metadata = {entry.key: entry.value for entry in model.metadata_props}
+    except OSError, DecodeError:
+        metadata = {}
+
+    def is_ours(path: Path) -> bool:
+        unchanged = path.name not in metadata or metadata[path.name] == _digest(path.read_bytes())
+        return metadata.get("comment") == "Kouji" and unchanged
+
+    return dict.fromkeys([_MODEL, "tokens.txt", "voices.txt", "lexicon.txt"], is_ours)
