@@ -2,10 +2,9 @@
 
 import csv
 import os
-import re
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -46,20 +45,6 @@ def decode_text(data: bytes, name: PathLike) -> str:
 
 def read_text(path: PathLike) -> str:
     return decode_text(read_bytes(path), path)
-
-
-TEXT_HEADINGS = ("text", "sentence", "transcript", "transcription")  # of what a clip says
-
-
-def header_columns(cells: Sequence[str], headings: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    """Where each column is in a header row, given its headings in bare lower case, best first."""
-    found = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    return {
-        column: found.index(heading)
-        for column, known in headings.items()
-        for heading in reversed(known)
-        if heading in found
-    }
 
 
 @contextmanager

@@ -79,6 +79,8 @@ def test_a_bad_entry_is_refused(entries):
         ("我的词典,,\n词语,拼音,备注\n银行,yín xíng,测试\n,,\n女孩,nǘ hái,\n", "gbk"),
         ('Word;Pinyin\n"银行";"YIN2 XING2"\n女孩;nv2;hai2', "utf-8-sig"),
         ("拼音,词语\nyin2 xing2,银行\nnv2 hai2,女孩", "utf-8"),
+        ("序号,备注,词语,读音\n1,,银行,yin2 xing2\n2,例外,女孩,nv2 hai2", "utf-8"),
+        ("名称,读音\n银行,yin2 xing2\n女孩,nv2 hai2", "utf-8"),
         ("银行：yin2xing2\n女孩 = nü2 hai2", "utf-8"),
         ('{"银行": "yin2 xing2", "女孩": ["nv2", "hai2"]}', "utf-8"),
     ],
@@ -107,7 +109,7 @@ def test_a_title_without_a_header_is_skipped_with_a_warning(tmp_path, caplog, ti
     path = tmp_path / "lexicon.txt"
     path.write_text(f"{title}\n\nK8s,库伯\n银行,yin2 xing2\n", encoding="utf-8")
     assert len(Lexicon.load(path)) == 2
-    assert "line 1 has no reading" in caplog.text
+    assert "line 1 is taken for a title" in caplog.text
 
 
 @pytest.mark.parametrize(

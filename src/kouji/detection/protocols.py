@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kouji.detection.metrics import VerificationScores
-from kouji.detection.tables import Columns, Row, read_table
+from kouji.detection.tables import read_table
 from kouji.errors import FileError
 from kouji.files import PathLike
+from kouji.tables import Columns, Row
 
 _IS_GENUINE = {"bonafide": True, "genuine": True, "real": True, "spoof": False, "fake": False}
 _VERIFICATION_LABELS = ("target", "nontarget", "spoof")
@@ -113,7 +114,7 @@ def _score_layout(cells: list[str]) -> Columns:
 
 def read_protocol(path: PathLike) -> list[Trial]:
     trials = []
-    rows = read_table(path, "label", _protocol_layout)
+    rows = read_table(path, "label", _protocol_layout).rows
     for name, row in _by_name(rows).items():
         genuine = _IS_GENUINE.get(_word(row.get("label")))
         if genuine is None:
@@ -125,8 +126,8 @@ def read_protocol(path: PathLike) -> list[Trial]:
 
 def read_scores(path: PathLike) -> dict[str, float]:
     """Each utterance's score, by name."""
-    rows = read_table(path, "score", _score_layout)
-    if rows and not rows[0].has_header and sum(map(_is_decimal, rows[0].cells)) > 1:
+    rows, _, has_header, _ = read_table(path, "score", _score_layout)
+    if not has_header and sum(map(_is_decimal, rows[0].cells)) > 1:
         raise FileError(f"{rows[0].place} holds several numbers; add a header with file and score")
     return {name: _score(row) for name, row in _by_name(rows).items()}
 
@@ -139,7 +140,7 @@ def read_verification_scores(path: PathLike) -> VerificationScores:
         return columns and {"label": columns["score"] - 1, "score": columns["score"]}
 
     scores: dict[str, list[float]] = {label: [] for label in _VERIFICATION_LABELS}
-    for row in read_table(path, "score", layout):
+    for row in read_table(path, "score", layout).rows:
         if (label := _word(row.get("label"))) not in scores:
             raise FileError(f"{row.place}: {row.get('label')!r} is not target, nontarget or spoof")
         scores[label].append(_score(row))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kouji.audio import SAMPLE_RATE, Samples
+from kouji.audio.finding import audio_files
 from kouji.audio.reading import stream_audio
-from kouji.detection.clips import audio_files, printable
+from kouji.detection.clips import printable
 from kouji.detection.detector import Detector
 from kouji.errors import AudioError, KoujiError
 from kouji.files import PathLike, Record

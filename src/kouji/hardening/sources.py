@@ -3,9 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from kouji.audio.finding import AUDIO_SUFFIXES
 from kouji.corpus.layouts import SOLE_SPEAKER, Recording, read_corpus
 from kouji.detection import Clip, clips_in
-from kouji.detection.clips import AUDIO_SUFFIXES, printable
+from kouji.detection.clips import printable
 from kouji.detection.protocols import Trial
 from kouji.errors import CorpusError
 from kouji.files import PathLike

@@ -1,7 +1,6 @@
 """The user's own readings: a lexicon, and pinyin written into the text."""
 
 import json
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from kouji.errors import TextError
 from kouji.files import PathLike, read_text
+from kouji.tables import Columns, named_columns, parse_table
 from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
 from kouji.text.pinyin import parse_pinyin
@@ -17,13 +17,12 @@ from kouji.text.pinyin import parse_pinyin
 _INLINE = re.compile(r"[\[［]([^\[\]［］\n]{1,80})[\]］]|[(（]([^()（）\d\n]{1,80})[)）]")
 _ALPHANUMERIC = re.compile("[A-Za-z0-9]+$")
 _FIELD_SEPARATOR = re.compile(r"\s*[\t,，;；=|：][\s,;|]*|:\s+|(?<![uU]):")
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+_COMMENT = re.compile(r"(?m)(?:^|[^\S\n])#.*")
 _TONED = re.compile("[a-z][1-5]|[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ]")
-_HEADINGS = re.compile(r"(?i)pinyin|reading|pronunciation|拼音|读音|发音|注音|读法")
-_OPENING_ROWS = 5  # where a title or a header may be
-_log = logging.getLogger(__name__)
-
-_Row = tuple[int, list[str]]  # a line's number and its fields
+_HEADINGS = {
+    "word": ("word", "term", "词语", "词", "词汇", "词条", "单词"),
+    "reading": ("pinyin", "reading", "pronunciation", "拼音", "读音", "发音", "注音", "读法"),
+}
 
 
 class Given(NamedTuple):
@@ -145,14 +144,14 @@ def _is_edge(key: str, position: int) -> bool:
 
 
 def _fields(line: str) -> list[str]:
-    fields = [field.strip().strip('"') for field in _FIELD_SEPARATOR.split(_COMMENT.sub("", line))]
+    fields = [field.strip().strip('"') for field in _FIELD_SEPARATOR.split(line)]
     fields = [field for field in fields if field]
     return fields[0].split(maxsplit=1) if len(fields) == 1 else fields
 
 
 def _reading(fields: list[str]) -> str:
     """Pinyin may take a column for each syllable. Any columns after the reading are notes."""
-    return " ".join(takewhile(_is_pinyin, fields)) or "".join(fields[:1])
+    return " ".join(takewhile(_is_pinyin, filter(None, fields))) or "".join(fields[:1])
 
 
 def _is_pinyin(field: str) -> bool:
@@ -167,21 +166,13 @@ def _is_title(fields: list[str]) -> bool:
     return not (reading and _is_pinyin(reading))
 
 
-def _without_heading(rows: list[_Row], path: PathLike) -> list[_Row]:
-    """The rows below any title and header, each with its word first."""
-    opening = [fields for _, fields in rows[:_OPENING_ROWS]]
-    for index, fields in enumerate(opening):
-        if parse_pinyin(_reading(fields[1:])):
-            break
-        if len(fields) > 1 and any(map(_HEADINGS.fullmatch, fields[:2])):
-            # A spreadsheet's header row says which column is which.
-            body, word_first = rows[index + 1 :], _HEADINGS.fullmatch(fields[1])
-            return body if word_first else [(number, row[1::-1]) for number, row in body]
-    first = next((index for index, fields in enumerate(opening) if not _is_title(fields)), 0)
-    for number, _ in rows[:first]:
-        # It could also be a word whose reading was forgotten.
-        _log.warning("%s, line %d has no reading and is taken for a title", path, number)
-    return rows[first:]
+def _layout(rows: list[list[str]]) -> Columns:
+    """Without a header the word comes first. A heading is a word like any other beside pinyin."""
+    fields = rows[0]
+    heads_a_column = "reading" in named_columns(fields[:2], _HEADINGS)
+    if _is_title(fields) or (heads_a_column and not parse_pinyin(_reading(fields[1:]))):
+        return {}
+    return {"word": 0, "reading": 1}
 
 
 def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
@@ -191,9 +182,14 @@ def _entries(content: str, path: PathLike) -> Iterable[tuple[str, str, str]]:
             return [(str(path), word, reading) for word, reading in json.loads(content).items()]
         except json.JSONDecodeError as error:
             raise TextError(f"{path} is not valid JSON: {error}") from error
-    rows = [(number, _fields(line)) for number, line in enumerate(content.split("\n"), 1)]
-    rows = _without_heading([(number, fields) for number, fields in rows if fields], path)
-    return [(f"{path}, line {number}", word, _reading(rest)) for number, (word, *rest) in rows]
+    table = parse_table(_COMMENT.sub("", content), path, _HEADINGS, ["reading"], _layout, _fields)
+    reading = table.columns.get("reading", 1)
+    word = table.columns.get("word", int(reading == 0))
+    fields = slice(reading, word if word > reading else None)
+    return [
+        (row.place, "".join(row.cells[word : word + 1]), _reading(row.cells[fields]))
+        for row in table.rows
+    ]
 
 
 LexiconLike = Lexicon | Mapping[str, str | Sequence[str]] | PathLike | None
