@@ -18,7 +18,7 @@ import numpy as np
 import torch
 import transformers
 
-from kouji.audio.spectrum import FRAME_RATE, HOP
+from kouji.audio.spec import ANALYSIS
 from kouji.corpus.prepared import Example
 from kouji.export.quantising import quantise
 from kouji.export.tracing import write_graphs
@@ -27,7 +27,7 @@ from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.model_folder import DECODER
 from kouji.training.batches import collate
 from kouji.training.hardware import has_fast_bfloat16, tune_process
-from kouji.training.process_group import Team
+from kouji.training.process_group import ProcessGroup
 from kouji.training.settings import load_settings
 from kouji.training.trainer import Trainer
 
@@ -83,7 +83,7 @@ def synthesis() -> None:
         parameter.data.zero_()
     peer.noise_scale_duration, peer.speaking_rate = 0.0, 0.3
     peer_speak = torch.inference_mode()(partial(peer, ids, speaker_id=0))
-    frames = peer_speak().waveform.shape[1] // HOP
+    frames = peer_speak().waveform.shape[1] // ANALYSIS.hop
 
     jobs = {"transformers": peer_speak}
     model = load_settings("paper").model.build(SPEAKERS).eval()
@@ -92,17 +92,18 @@ def synthesis() -> None:
         jobs["kouji"] = our_synthesis(model, folder, frames)
         quantise(folder / DECODER)
         jobs["kouji --int8"] = our_synthesis(model, folder, frames)
-    title = f"Synthesis of {frames / FRAME_RATE:.1f} s: CPU seconds a second of speech"
-    report(title, least_seconds(jobs, rounds=5), per=frames / FRAME_RATE)
+    title = f"Synthesis of {frames / ANALYSIS.frame_rate:.1f} s: CPU seconds a second of speech"
+    report(title, least_seconds(jobs, rounds=5), per=frames / ANALYSIS.frame_rate)
 
 
 def random_batch() -> Batch:
     random = np.random.default_rng(0)
     examples = [
         Example(
+            bandwidth=ANALYSIS.rate / 2,
             tokens=random.integers(1, 5, (TOKENS, 3), np.uint8),
             durations=even_durations(FRAMES).astype(np.int16),
-            samples=0.07 * random.standard_normal(FRAMES * HOP, np.float32),
+            samples=0.07 * random.standard_normal(FRAMES * ANALYSIS.hop, np.float32),
             pitch=np.full(FRAMES, 150, np.float32),
             voiced=np.ones(FRAMES, np.bool_),
             speaker=speaker,
@@ -125,7 +126,7 @@ def coqui_step(batch: Batch) -> Job:
     inputs = {
         "tokens": torch.randint(1, 30, (CLIPS, STATES)),
         "token_lens": torch.full((CLIPS,), STATES),
-        "waveform": batch.samples[:, None, : FRAMES * HOP],
+        "waveform": batch.samples[:, None, : FRAMES * ANALYSIS.hop],
         "waveform_rel_lens": torch.ones(CLIPS),
         "speaker_ids": batch.speakers,
         "d_vectors": None,
@@ -149,10 +150,12 @@ def training() -> None:
     except ImportError as error:
         print(f"coqui-tts is left out: {error}")
     # The peer has no wav2vec 2.0 loss.
-    trainer = Trainer(load_settings("paper").without("wav2vec"), SPEAKERS, Team(CPU))
+    trainer = Trainer(load_settings("paper").without("wav2vec"), SPEAKERS, ProcessGroup(CPU))
     precision = "bfloat16" if has_fast_bfloat16(CPU) else "float32"
     jobs[f"kouji ({precision})"] = partial(trainer.take_step, batch)
-    title = f"A training step of {CLIPS} clips: CPU seconds a {FRAMES / FRAME_RATE:.1f} s clip"
+    title = (
+        f"A training step of {CLIPS} clips: CPU seconds a {FRAMES / ANALYSIS.frame_rate:.1f} s clip"
+    )
     report(title, least_seconds(jobs, rounds=2), per=CLIPS)
 
 

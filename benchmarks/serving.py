@@ -22,7 +22,7 @@ from typing import NamedTuple
 from streaming import PROSE, Cost, prose, python_cost
 
 import kouji
-from kouji.audio import SAMPLE_RATE
+from kouji.audio import ANALYSIS_RATE
 from kouji.audio.encoding import FORMATS
 
 ROUNDS = 3
@@ -76,7 +76,7 @@ def own_server() -> Iterator[Server]:
 
 def http_cost(server: Server, text: str) -> Cost:
     start, cpu_start = time.perf_counter(), server.cpu_seconds()
-    audio_seconds = server.speak(text, "wav").size / 2 / SAMPLE_RATE
+    audio_seconds = server.speak(text, "wav").size / 2 / ANALYSIS_RATE
     return Cost(audio_seconds, time.perf_counter() - start, server.cpu_seconds() - cpu_start)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from detector_fakes import TEST_SPEAKERS
 
-from kouji.audio import SAMPLE_RATE, Samples, read_audio, resample
+from kouji.audio import ANALYSIS_RATE, Samples, read_audio, resample
 from kouji.audio.conditions import MATCHED_LEVEL, SWEEPS, UNCHANGED, Condition, recode
 from kouji.corpus.layouts import Recording, read_corpus
 from kouji.detection import Scorer, Scores, clips_of_protocol, eer_interval, load_detector
@@ -65,7 +65,7 @@ def piper(name: str) -> Iterator[Samples]:
     voice = PiperVoice.load(*files)
     for sentence in ENGLISH:
         samples = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(sentence)])
-        yield resample(samples, voice.config.sample_rate, SAMPLE_RATE)
+        yield resample(samples, voice.config.sample_rate, ANALYSIS_RATE)
 
 
 def print_row(*cells: object) -> None:

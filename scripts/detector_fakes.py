@@ -13,9 +13,9 @@ import soundfile
 import torch
 from numpy.random import Generator
 
-from kouji.audio import SAMPLE_RATE, Samples, labels, set_level
+from kouji.audio import ANALYSIS_RATE, Samples, labels, set_level
 from kouji.audio.conditions import recode, trim_silence
-from kouji.audio.spectrum import HOP
+from kouji.audio.spec import ANALYSIS
 from kouji.corpus.layouts import read_corpus
 from kouji.corpus.prepared import Example, PreparedData
 from kouji.export.folder import export
@@ -99,7 +99,7 @@ class Forger:
             start = rng.integers(max(1, clip.frames - FAKE_FRAMES))
             frames = slice(start, start + FAKE_FRAMES)
             excerpt = whole._replace(
-                samples=whole.samples.reshape(-1, HOP)[frames].ravel(),
+                samples=whole.samples.reshape(-1, ANALYSIS.hop)[frames].ravel(),
                 pitch=whole.pitch[frames],
                 voiced=whole.voiced[frames],
             )
@@ -137,8 +137,8 @@ class Forger:
                 noise_scale=rng.uniform(0, 0.8) if varied else None,
             )
             samples = trim_silence(speech.samples)
-            start = rng.integers(max(1, len(samples) - FAKE_FRAMES * HOP))
-            yield Fake(clip.speaker, clip.text, samples[start : start + FAKE_FRAMES * HOP])
+            start = rng.integers(max(1, len(samples) - FAKE_FRAMES * ANALYSIS.hop))
+            yield Fake(clip.speaker, clip.text, samples[start : start + FAKE_FRAMES * ANALYSIS.hop])
 
     def _training_speakers(self) -> list[str]:
         return [s for s in self._clips if s not in CALIBRATION_SPEAKERS + VALIDATION_SPEAKERS]
@@ -150,7 +150,7 @@ def _as_in_the_corpus(fake: Fake, rng: Generator) -> bytes:
     if fake.speaker.startswith("cv_"):
         samples = recode(samples, "mp3", rng.uniform(0.87, 0.95), 48_000)
     stream = io.BytesIO()
-    soundfile.write(stream, samples, SAMPLE_RATE, "OPUS", format="OGG", compression_level=0.912)
+    soundfile.write(stream, samples, ANALYSIS_RATE, "OPUS", format="OGG", compression_level=0.912)
     return labels.label_opus(stream.getvalue(), labels.synthetic_label(rng.bytes(16).hex()))
 
 

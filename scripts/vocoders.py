@@ -8,11 +8,11 @@ import torch
 from numpy.random import Generator
 from parselmouth.praat import call
 
-from kouji.audio import SAMPLE_RATE, Samples
-from kouji.audio.spectrum import HOP, mel_filters
+from kouji.audio import ANALYSIS_RATE, Samples
+from kouji.audio.spec import ANALYSIS
+from kouji.audio.spectrum import mel_filters
 from kouji.corpus.prepared import Example
 from kouji.models.decoders.source_filter import pulse_train
-from kouji.models.signal.short_time import OVERHANG
 
 
 def griffin_lim(example: Example, rng: Generator) -> Samples:
@@ -34,12 +34,12 @@ def griffin_lim(example: Example, rng: Generator) -> Samples:
 
 def lpc(example: Example, rng: Generator) -> Samples:
     """Drive an all-pole filter with noise, and with pulses in the low band of voiced frames."""
-    order, window, step = int(rng.integers(16, 33)), 2 * HOP, HOP // 2
-    pulses = pulse_train(torch.from_numpy(example.pitch)[None])[0, OVERHANG:-OVERHANG].numpy()
+    order, window, step = int(rng.integers(16, 33)), 2 * ANALYSIS.hop, ANALYSIS.hop // 2
+    pulses = pulse_train(torch.from_numpy(example.pitch)[None], ANALYSIS)[0].numpy()
     noise = rng.standard_normal(len(pulses))
-    low_pass = scipy.signal.butter(2, rng.uniform(1500, 7000), fs=SAMPLE_RATE, output="sos")
+    low_pass = scipy.signal.butter(2, rng.uniform(1500, 7000), fs=ANALYSIS_RATE, output="sos")
     mixed = noise + scipy.signal.sosfiltfilt(low_pass, pulses - noise)
-    source = np.pad(np.where(example.voiced.repeat(HOP), mixed, noise), window)
+    source = np.pad(np.where(example.voiced.repeat(ANALYSIS.hop), mixed, noise), window)
     recorded = np.pad(scipy.signal.lfilter([1, -0.95], 1, example.samples), window)
     taper, output = scipy.signal.get_window("hann", window), np.zeros(len(source))
     for start in range(0, len(source) - window, step):
@@ -54,7 +54,7 @@ def lpc(example: Example, rng: Generator) -> Samples:
 
 def psola(example: Example, rng: Generator) -> Samples:
     """Cut out the pitch periods and lay them down at another pitch, by Praat's overlap-add."""
-    sound = parselmouth.Sound(example.samples.astype(np.float64), SAMPLE_RATE)
+    sound = parselmouth.Sound(example.samples.astype(np.float64), ANALYSIS_RATE)
     manipulation = call(sound, "To Manipulation", 0.01, 60, 500)
     contour = call(manipulation, "Extract pitch tier")
     semitones = rng.choice([-1, 1]) * rng.uniform(2, 5)

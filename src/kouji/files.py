@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from kouji.errors import FileError
+from kouji.migrations import Migration
 
 PathLike = str | os.PathLike[str]
 
@@ -104,15 +105,18 @@ def write_record(path: PathLike, record: Record) -> None:
     write_text(path, msgspec.json.format(msgspec.json.encode(record).decode(), indent=1) + "\n")
 
 
-def read_record[AnyRecord: Record](
-    path: PathLike, kind: type[AnyRecord], format_version: int
-) -> AnyRecord:
-    """Read a JSON record, refusing one that is in a later format than `format_version`."""
+def read_record[Kind: Record](
+    path: PathLike, kind: type[Kind], format_version: int, migrations: Sequence[Migration] = ()
+) -> Kind:
+    """Read a JSON record in `format_version`, or in an earlier one by way of `migrations`."""
     data = read_bytes(path)
     try:
         found = msgspec.json.decode(data, type=_Versioned).format_version
         if found > format_version:
             raise FileError(f"{path} is in format {found}, from a later Kouji; upgrade to open it")
-        return msgspec.json.decode(data, type=kind)
-    except (msgspec.DecodeError, UnicodeError) as error:
+        tree = msgspec.json.decode(data)
+        for migrate in migrations[found - 1 :]:
+            tree = migrate(tree)
+        return msgspec.convert(tree | {"format_version": format_version}, kind)
+    except (msgspec.DecodeError, UnicodeError, KeyError) as error:
         raise FileError(f"{path} is damaged: {error}") from error

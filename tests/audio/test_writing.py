@@ -2,21 +2,22 @@ import io
 import json
 import struct
 import wave
+from functools import partial
 
 import av
 import numpy as np
 import pytest
 import soundfile
 
-from kouji.audio import SAMPLE_RATE, read_audio
+from kouji.audio import ANALYSIS_RATE, read_audio, writing
 from kouji.audio.codecs import wav_header
 from kouji.audio.encoding import FORMATS, Encoder
-from kouji.audio.writing import write_audio
 from kouji.errors import AudioError, FileError, OptionError
 
 LABELLED = ["wav", "flac", "mp3", "opus", "aac"]
+write_audio = partial(writing.write_audio, source_rate=ANALYSIS_RATE)
 TONE_HZ = 440
-TONE = (0.3 * np.sin(2 * np.pi * TONE_HZ / SAMPLE_RATE * np.arange(24_000))).astype(np.float32)
+TONE = (0.3 * np.sin(2 * np.pi * TONE_HZ / ANALYSIS_RATE * np.arange(24_000))).astype(np.float32)
 CHUNKS = np.split(TONE, [10, 7000, 7000, 15_000])
 
 
@@ -34,8 +35,8 @@ def label_in(data):
 
 def assert_is_the_tone(path):
     samples = read_audio(path)
-    assert len(samples) / SAMPLE_RATE == pytest.approx(len(TONE) / SAMPLE_RATE, abs=0.3)
-    spectrum = np.abs(np.fft.rfft(samples, 2 * SAMPLE_RATE))
+    assert len(samples) / ANALYSIS_RATE == pytest.approx(len(TONE) / ANALYSIS_RATE, abs=0.3)
+    spectrum = np.abs(np.fft.rfft(samples, 2 * ANALYSIS_RATE))
     assert spectrum.argmax() / 2 == pytest.approx(TONE_HZ, abs=1)
     assert samples[6000:20_000].std() == pytest.approx(TONE.std(), rel=0.1)
 
@@ -48,7 +49,7 @@ def test_a_file_holds_the_sound_and_the_label(tmp_path, name, rate):
     assert_is_the_tone(path)
     if name != "aac":  # ADTS states no length.
         info = soundfile.info(path)
-        assert (info.samplerate, info.frames) == (rate, len(TONE) * rate // SAMPLE_RATE)
+        assert (info.samplerate, info.frames) == (rate, len(TONE) * rate // ANALYSIS_RATE)
     label = label_in(path.read_bytes())
     assert list(label) == [
         "Label",
@@ -64,13 +65,13 @@ def test_a_file_holds_the_sound_and_the_label(tmp_path, name, rate):
 
 @pytest.mark.parametrize("name", LABELLED)
 def test_a_stream_plays_and_is_labelled_without_its_final_opening(tmp_path, name):
-    parts = list(Encoder(name).stream(CHUNKS))
+    parts = list(Encoder(name, ANALYSIS_RATE).stream(CHUNKS))
     assert any(parts[:-2]), "bytes must come before the last chunk goes in"
     (tmp_path / "stream").write_bytes(b"".join(parts))
     assert label_in(b"".join(parts))["Label"] == "1"
     with av.open(tmp_path / "stream") as container:
         seconds = sum(frame.samples / frame.rate for frame in container.decode(audio=0))
-    assert seconds == pytest.approx(len(TONE) / SAMPLE_RATE, abs=0.2)
+    assert seconds == pytest.approx(len(TONE) / ANALYSIS_RATE, abs=0.2)
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -90,7 +91,7 @@ def test_lossless_formats_agree_and_chunks_leave_no_trace(tmp_path):
 
 
 def test_samples_past_full_scale_clip_instead_of_wrapping():
-    encoded = Encoder("pcm").encode(np.array([1.5, 1, -1.5], np.float32))
+    encoded = Encoder("pcm", ANALYSIS_RATE).encode(np.array([1.5, 1, -1.5], np.float32))
     assert np.frombuffer(encoded, "<i2").tolist() == [32767, 32767, -32768]
 
 
@@ -106,13 +107,16 @@ def test_the_identifier_follows_the_content(tmp_path):
 @pytest.mark.parametrize("name", LABELLED)
 def test_a_service_can_name_itself_as_the_producer(monkeypatch, name):
     monkeypatch.setenv("KOUJI_CONTENT_PRODUCER", '某某"公司')
-    assert label_in(b"".join(Encoder(name).stream(CHUNKS)))["ContentProducer"] == '某某"公司'
+    assert (
+        label_in(b"".join(Encoder(name, ANALYSIS_RATE).stream(CHUNKS)))["ContentProducer"]
+        == '某某"公司'
+    )
 
 
 def test_a_wav_past_four_gibibytes_keeps_its_length():
     size = 5 << 30
-    header = wav_header(SAMPLE_RATE, b"{}", size)
-    assert len(header) == len(wav_header(SAMPLE_RATE, b"{}", None))
+    header = wav_header(ANALYSIS_RATE, b"{}", size)
+    assert len(header) == len(wav_header(ANALYSIS_RATE, b"{}", None))
     assert struct.unpack_from("<QQ", header, 20) == (len(header) - 8 + size, size)
     assert soundfile.info(io.BytesIO(header + bytes(64))).format == "RF64"
 

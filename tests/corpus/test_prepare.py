@@ -6,7 +6,7 @@ import soundfile
 import soxr
 
 from kouji.audio import SPEECH_LEVEL, active_rms
-from kouji.audio.spectrum import FRAME_RATE, HOP
+from kouji.audio.spec import ANALYSIS
 from kouji.corpus.pitch import track_pitch
 from kouji.corpus.preparation import prepare
 from kouji.corpus.prepared import ALIGNMENTS, PreparedData
@@ -24,18 +24,24 @@ def corpus(spoken_corpus, tmp_path):
 
 
 def test_pitch_follows_a_known_glide():
-    hertz = np.linspace(110, 220, 64 * HOP)
+    hertz = np.linspace(110, 220, 64 * ANALYSIS.hop)
     phase = 2 * np.pi * hertz.cumsum() / 16000
-    pitch = track_pitch(sum(np.sin(k * phase) / k for k in range(1, 9)).astype(np.float32))
+    pitch = track_pitch(
+        sum(np.sin(k * phase) / k for k in range(1, 9)).astype(np.float32), ANALYSIS
+    )
     assert pitch.voiced[3:-3].all()
-    np.testing.assert_allclose(pitch.hertz[3:-3], hertz[HOP // 2 :: HOP][3:-3], rtol=0.005)
+    np.testing.assert_allclose(
+        pitch.hertz[3:-3], hertz[ANALYSIS.hop // 2 :: ANALYSIS.hop][3:-3], rtol=0.005
+    )
 
 
 def test_the_aligner_recovers_known_syllable_starts(prepared, spoken_corpus):
     data, errors = PreparedData(prepared), []
     for index, clip in enumerate(data.clips):
         example = data[index]
-        starts = (clip.first_frame + example.durations.cumsum() - example.durations) / FRAME_RATE
+        starts = (
+            clip.first_frame + example.durations.cumsum() - example.durations
+        ) / ANALYSIS.frame_rate
         found = starts[[PHONES[phone] in INITIALS for phone in example.tokens[:, 0]]]
         true = [t.start_seconds for t in spoken_corpus[1][clip.name] if t.pinyin != "r5"]
         errors += list(abs(found - true))
@@ -48,7 +54,9 @@ def test_clips_are_whole_levelled_and_one_is_held_out_for_each_speaker(prepared)
     for index in range(len(data.clips)):
         example = data[index]
         assert example.durations.min() >= 1
-        assert example.durations.sum() == len(example.pitch) == len(example.samples) / HOP
+        assert (
+            example.durations.sum() == len(example.pitch) == len(example.samples) / data.audio.hop
+        )
         assert active_rms(example.samples) == pytest.approx(SPEECH_LEVEL, rel=0.1)
 
 

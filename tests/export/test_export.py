@@ -2,9 +2,11 @@ import shutil
 
 import numpy as np
 import pytest
+import soundfile
 import torch
 
 import kouji
+from kouji.audio.spec import ANALYSIS
 from kouji.errors import FileError, OptionError
 from kouji.export.folder import export
 from kouji.export.voices import parse_voices
@@ -50,7 +52,7 @@ def test_the_bundled_eight_bit_graphs_follow_the_bundled_trainable_weights(exact
     for graphs in (Graphs(exact), Graphs(BUNDLED)):
         states, _ = graphs.encode(tokens, voice, np.zeros((1, 6, 2), np.float32))
         samples = graphs.decode(states, np.full((1, 6), 8), voice, noise, 0.3, 1)
-        spectra.append(log_mel_spectrogram(torch.from_numpy(samples)))
+        spectra.append(log_mel_spectrogram(torch.from_numpy(samples), ANALYSIS))
     assert (spectra[0] - spectra[1]).abs().mean() < 0.08  # nepers
 
 
@@ -104,3 +106,24 @@ def test_neither_a_run_nor_the_source_is_replaced_by_trainable_weights(finished_
     shutil.copytree(BUNDLED, tmp_path / "b")
     with pytest.raises(FileError, match="is an input"):
         export(tmp_path / "b" / TRAINABLE, tmp_path / "b")
+
+
+def test_a_model_at_24_khz_prepares_trains_exports_and_speaks(spoken_corpus, tiny_swift, tmp_path):
+    from kouji.corpus.preparation import prepare
+    from kouji.training.loop import train
+    from kouji.training.settings import load_settings
+
+    manifest = spoken_corpus[0]
+    rows = [row.split("\t", 1) for row in manifest.read_text("utf-8").splitlines()]
+    few = ["\t".join(rows[0]), *(f"{manifest.parent / path}\t{rest}" for path, rest in rows[1:7])]
+    (tmp_path / "few.tsv").write_text("\n".join(few), "utf-8")
+    prepare(tmp_path / "few.tsv", tmp_path / "data", 24_000)
+    audio = {"model.audio": {"rate": 24_000, "hop": 384, "mel_bands": 100}}
+    train(tmp_path / "data", tmp_path / "run", load_settings("swift", changes=tiny_swift | audio))
+    export(tmp_path / "run", tmp_path / "model")
+
+    speech = kouji.Synthesizer(tmp_path / "model").speak("你好，世界。", seed=0)
+    speech.save(tmp_path / "hello.wav")
+    saved = soundfile.info(tmp_path / "hello.wav")
+    assert (speech.sample_rate, saved.samplerate) == (24_000, 24_000)
+    assert saved.duration == pytest.approx(speech.timings[-1].end_seconds, abs=0.1)

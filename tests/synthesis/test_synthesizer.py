@@ -107,7 +107,7 @@ def test_every_voice_speaks_at_the_training_level(synthesizer):
 @pytest.mark.parametrize("semitones", [-3, 4])
 def test_pitch_moves_by_semitones_and_leaves_the_timing(synthesizer, semitones):
     usual, moved = (synthesizer.speak(SENTENCE, seed=0, pitch=p) for p in (0, semitones))
-    before, after = track_pitch(usual.samples), track_pitch(moved.samples)
+    before, after = (track_pitch(s.samples, synthesizer.description.audio) for s in (usual, moved))
     ratios = (after.hertz / before.hertz)[before.voiced & after.voiced]
     assert 12 * np.log2(np.median(ratios)) == pytest.approx(semitones, abs=0.3)
     assert moved.timings == usual.timings

@@ -37,3 +37,11 @@ def test_special_syllables(pinyin, phones):
 def test_what_is_not_pinyin_is_refused(bad):
     with pytest.raises(TextError):
         split_syllable(bad)
+
+
+def test_an_english_syllable_carries_its_stress_as_a_tone():
+    assert split_syllable("F-OW2-N") == (("F", 8), ("OW", 8), ("N", 8))
+    assert split_syllable("AH0") == (("AH", 6),)
+    for wrong in ("F-N", "OW1-AY0", "F-OW-N", "Q-OW1"):
+        with pytest.raises(TextError):
+            split_syllable(wrong)

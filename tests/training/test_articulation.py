@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from kouji.corpus.prepared import PreparedData
-from kouji.models.critics.phone_recogniser import Listener
+from kouji.models.critics.phone_recogniser import PhoneRecogniser
 from kouji.models.interface import Focus, Labelled
 from kouji.models.layers.frames import tokens_by_frame
 from kouji.models.signal.background import background_like
@@ -16,27 +16,29 @@ def batch(prepared):
     return collate([data[clip] for clip in range(4)], torch.device("cpu"))
 
 
-def test_the_listener_learns_which_phones_were_said(batch):
+def test_the_phone_recogniser_learns_which_phones_were_said(batch):
     torch.manual_seed(0)
-    listener = Listener()
+    phone_recogniser = PhoneRecogniser(load_settings("swift").model)
     said = Labelled(batch.samples, tokens_by_frame(batch), batch.frame_mask)
-    optimizer = torch.optim.Adam(listener.parameters(), 3e-3)
+    optimizer = torch.optim.Adam(phone_recogniser.parameters(), 3e-3)
     for _ in range(25):
         optimizer.zero_grad()
-        listener(said)["phones"].value.backward()
+        phone_recogniser(said)["phones"].value.backward()
         optimizer.step()
     other = said._replace(samples=said.samples.roll(1, 0))
-    right, wrong = (listener.eval()(speech)["phones"].value for speech in (said, other))
+    right, wrong = (phone_recogniser.eval()(speech)["phones"].value for speech in (said, other))
     assert right < 0.3 * wrong
 
 
-@pytest.mark.parametrize("rehearsed", [0, 2])
-def test_only_rehearsal_lets_the_listener_reach_the_text_encoder(batch, tiny_swift, rehearsed):
+@pytest.mark.parametrize("prior_clips", [0, 2])
+def test_only_decoding_from_the_prior_lets_the_phone_recogniser_reach_the_text_encoder(
+    batch, tiny_swift, prior_clips
+):
     model = load_settings("swift", changes=tiny_swift).model.build(2)
-    output = model(batch, Focus(rehearsed=rehearsed))
-    assert (len(output.spoken.samples), len(output.generated)) == (4, 4 - rehearsed)
-    Listener()(output.spoken)["phones"].value.backward()
-    assert (model.text_encoder.phones.weight.grad is not None) == bool(rehearsed)
+    output = model(batch, Focus(prior_clips=prior_clips))
+    assert (len(output.spoken.samples), len(output.generated)) == (4, 4 - prior_clips)
+    PhoneRecogniser(model.config)(output.spoken)["phones"].value.backward()
+    assert (model.text_encoder.phones.weight.grad is not None) == bool(prior_clips)
 
 
 def test_the_background_is_each_clips_noise_without_its_speech_or_padding():

@@ -6,7 +6,7 @@ from kouji.training.wav2vec import Wav2VecLoss
 
 
 def test_features_equal_the_whole_models_first_layer_and_pass_gradients(wav2vec_folder):
-    loss = Wav2VecLoss(Wav2VecSettings(str(wav2vec_folder), layer=1, clips=2, samples=8192))
+    loss = Wav2VecLoss(Wav2VecSettings(str(wav2vec_folder), layer=1, clips=2, samples=8192), 16_000)
     recorded, generated = torch.randn(2, 2, 8192, generator=torch.Generator().manual_seed(0)) / 9
     extractor = Wav2Vec2FeatureExtractor.from_pretrained(wav2vec_folder)
     inputs = extractor(list(recorded.numpy()), sampling_rate=16000, return_tensors="pt")

@@ -2,10 +2,10 @@
 
 from kouji.audio.level import SPEECH_LEVEL, active_rms, set_level, speech_span
 from kouji.audio.reading import read_audio
-from kouji.audio.samples import SAMPLE_RATE, Samples, resample
+from kouji.audio.samples import ANALYSIS_RATE, Samples, resample
 
 __all__ = [
-    "SAMPLE_RATE",
+    "ANALYSIS_RATE",
     "SPEECH_LEVEL",
     "Samples",
     "active_rms",

@@ -12,7 +12,7 @@ import soundfile
 
 from kouji.audio.level import active_rms, set_level, speech_span
 from kouji.audio.reading import read_audio
-from kouji.audio.samples import SAMPLE_RATE, Samples, resample
+from kouji.audio.samples import ANALYSIS_RATE, Samples, resample
 
 _TELEPHONE_BAND = (300, 3400)  # Hz
 _TELEPHONE_TAPS = 257
@@ -37,12 +37,12 @@ def trim_silence(samples: Samples, *, trailing: bool = True) -> Samples:
 
 def pad_silence(samples: Samples, seconds: float) -> Samples:
     """Add digital silence to each end."""
-    return np.pad(samples, round(seconds * SAMPLE_RATE))
+    return np.pad(samples, round(seconds * ANALYSIS_RATE))
 
 
 def change_speed(samples: Samples, factor: float) -> Samples:
     """Play `factor` times as fast. Pitch moves too: time-stretching would add synthetic traces."""
-    return resample(samples, SAMPLE_RATE * factor, SAMPLE_RATE)
+    return resample(samples, ANALYSIS_RATE * factor, ANALYSIS_RATE)
 
 
 def add_noise(samples: Samples, snr: float, rng: np.random.Generator | None = None) -> Samples:
@@ -55,20 +55,20 @@ def add_noise(samples: Samples, snr: float, rng: np.random.Generator | None = No
 def telephone(samples: Samples) -> Samples:
     """Keep 300 to 3400 Hz and pass it through 8-bit mu-law at 8 kHz, as a landline does."""
     offsets = np.arange(_TELEPHONE_TAPS) - _TELEPHONE_TAPS // 2
-    low, high = (2 * edge / SAMPLE_RATE for edge in _TELEPHONE_BAND)
+    low, high = (2 * edge / ANALYSIS_RATE for edge in _TELEPHONE_BAND)
     taps = high * np.sinc(high * offsets) - low * np.sinc(low * offsets)
     band = np.convolve(np.pad(samples, offsets[-1]), taps * np.hamming(len(taps)), mode="valid")
-    line = np.clip(resample(band.astype(np.float32), SAMPLE_RATE, SAMPLE_RATE // 2), -1, 1)
+    line = np.clip(resample(band.astype(np.float32), ANALYSIS_RATE, ANALYSIS_RATE // 2), -1, 1)
     codes = np.round(127 * np.log1p(_MU * np.abs(line)) / np.log1p(_MU))
     decoded = np.sign(line) * np.expm1(codes / 127 * np.log1p(_MU)) / _MU
-    return resample(decoded.astype(np.float32), SAMPLE_RATE // 2, SAMPLE_RATE)[: len(samples)]
+    return resample(decoded.astype(np.float32), ANALYSIS_RATE // 2, ANALYSIS_RATE)[: len(samples)]
 
 
-def recode(samples: Samples, codec: str, compression: float, rate: int = SAMPLE_RATE) -> Samples:
+def recode(samples: Samples, codec: str, compression: float, rate: int = ANALYSIS_RATE) -> Samples:
     """Save as mp3, opus or vorbis at `rate` Hz and read back. `compression` is from 0 to 1."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, codec)
-        saved = resample(samples, SAMPLE_RATE, rate)
+        saved = resample(samples, ANALYSIS_RATE, rate)
         with soundfile.SoundFile(
             path, "w", rate, 1, compression_level=compression, **_CODECS[codec]
         ) as sound:

@@ -10,7 +10,7 @@ import soxr
 
 from kouji.audio import codecs
 from kouji.audio.labels import synthetic_label
-from kouji.audio.samples import SAMPLE_RATE, Samples
+from kouji.audio.samples import Samples
 from kouji.errors import AudioError, OptionError
 
 FormatName = Literal["wav", "flac", "mp3", "opus", "aac", "pcm"]
@@ -37,7 +37,9 @@ FORMATS: dict[str, AudioFormat] = {
 class Encoder:
     """Makes one stream: call `encode` for each chunk, then `finish`, and join what they return."""
 
-    def __init__(self, format_name: str, sample_rate: int = SAMPLE_RATE) -> None:
+    def __init__(self, format_name: str, source_rate: int, sample_rate: int | None = None) -> None:
+        """Chunks come at `source_rate`, and the stream has `sample_rate`, or else the same."""
+        sample_rate = source_rate if sample_rate is None else sample_rate
         if format_name not in FORMATS:
             raise OptionError(f"no format {format_name!r}; choose from {', '.join(FORMATS)}")
         codec, self.media_type, rates = FORMATS[format_name]
@@ -46,8 +48,8 @@ class Encoder:
             raise OptionError(f"{format_name} takes a rate of {choices} Hz, not {sample_rate}")
         self._codec = codec(sample_rate)
         self._resampler = None
-        if sample_rate != SAMPLE_RATE:
-            self._resampler = soxr.ResampleStream(SAMPLE_RATE, sample_rate, num_channels=1)
+        if sample_rate != source_rate:
+            self._resampler = soxr.ResampleStream(source_rate, sample_rate, num_channels=1)
         self._digest = hashlib.sha256()
         self._opened = False
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from kouji.audio.samples import Samples
 
 SPEECH_LEVEL = 0.08  # Active RMS of training data and of synthesis: -22 dB re full scale.
-_FRAME = 320  # samples, 20 ms
+_FRAME = 320  # samples: 20 ms at 16 kHz, and near enough at other rates
 _PEAK = 0.99
 
 

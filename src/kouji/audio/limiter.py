@@ -4,7 +4,7 @@ import numpy as np
 
 from kouji.audio.samples import Samples
 
-_BLOCK = 160  # samples, 10 ms: about one period of a low voice
+_BLOCK = 160  # samples: about one period of a voice
 _CEILING = 0.98
 
 

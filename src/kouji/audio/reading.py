@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from kouji.audio.samples import SAMPLE_RATE, Samples
+from kouji.audio.samples import ANALYSIS_RATE, Samples
 from kouji.errors import AudioError
 from kouji.files import PathLike
 
@@ -86,20 +86,24 @@ def _decode(path: PathLike, max_seconds: float) -> Iterator[_Block]:
         raise AudioError(f"{path} holds no audio")
 
 
-def stream_audio(path: PathLike, max_seconds: float = float("inf")) -> Iterator[Samples]:
-    """Yield a file as consecutive blocks of mono 16 kHz samples, in constant memory."""
-    for rate, blocks in groupby(_decode(path, max_seconds), key=lambda block: block.rate):
-        if rate == SAMPLE_RATE:
+def stream_audio(
+    path: PathLike, max_seconds: float = float("inf"), rate: int = ANALYSIS_RATE
+) -> Iterator[Samples]:
+    """Yield a file as consecutive blocks of mono samples at `rate`, in constant memory."""
+    for own_rate, blocks in groupby(_decode(path, max_seconds), key=lambda block: block.rate):
+        if own_rate == rate:
             yield from (block.mono for block in blocks)
         else:
-            resampler = soxr.ResampleStream(rate, SAMPLE_RATE, num_channels=1)
+            resampler = soxr.ResampleStream(own_rate, rate, num_channels=1)
             yield from (resampler.resample_chunk(block.mono) for block in blocks)
             yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 
-def read_audio(path: PathLike, max_seconds: float = float("inf")) -> Samples:
-    """Read a file as mono 16 kHz samples. One over `max_seconds` is refused at its first block."""
-    samples = np.concatenate(list(stream_audio(path, max_seconds)))
+def read_audio(
+    path: PathLike, max_seconds: float = float("inf"), rate: int = ANALYSIS_RATE
+) -> Samples:
+    """A file as mono samples at `rate`. One over `max_seconds` is refused at its first block."""
+    samples = np.concatenate(list(stream_audio(path, max_seconds, rate)))
     if not len(samples):
         raise AudioError(f"{path} holds no audio")
     return samples

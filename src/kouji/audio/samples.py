@@ -1,10 +1,11 @@
-"""The one form that audio has inside Kouji: mono float32 at 16 kHz, full scale ±1."""
+"""The one form that audio has inside Kouji: mono float32, full scale ±1."""
 
 import numpy as np
 import soxr
 from numpy.typing import NDArray
 
-SAMPLE_RATE = 16_000  # Hz
+# Hz. Detectors and measuring models hear this rate, whatever that of the speech.
+ANALYSIS_RATE = 16_000
 
 Samples = NDArray[np.float32]
 

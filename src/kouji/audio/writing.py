@@ -6,7 +6,8 @@ from typing import IO
 
 from kouji.audio import labels
 from kouji.audio.encoding import FORMATS, Encoder
-from kouji.audio.samples import SAMPLE_RATE, Samples
+from kouji.audio.samples import Samples
+from kouji.audio.spec import USUAL
 from kouji.errors import OptionError
 from kouji.files import PathLike, atomic
 from kouji.outputs import IsOurs, has_mark, is_table, listed_in, wrote
@@ -20,9 +21,19 @@ def format_of(path: PathLike) -> str:
     return name
 
 
-def write_audio(path: PathLike, chunks: Iterable[Samples], sample_rate: int = SAMPLE_RATE) -> None:
-    """Write a file a chunk at a time, in the format of its extension. It appears only if whole."""
-    encoder = Encoder(format_of(path), sample_rate)
+def write_audio(
+    path: PathLike,
+    chunks: Iterable[Samples],
+    sample_rate: int | None = None,
+    *,
+    source_rate: int = USUAL.rate,
+) -> None:
+    """Write a file a chunk at a time, in the format of its extension. It appears only if whole.
+
+    The chunks are at `source_rate`, by default the bundled model's. The file has `sample_rate`, or
+    else the same.
+    """
+    encoder = Encoder(format_of(path), source_rate, sample_rate)
     with atomic(path) as scratch, scratch.open("wb") as stream:
         write_stream(stream, chunks, encoder)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from kouji.audio import SAMPLE_RATE, Samples
+from kouji.audio import Samples
 from kouji.audio.encoding import Encoder, FormatName
 from kouji.audio.writing import format_of, write_audio, write_stream
 from kouji.cli.text_input import given_text
@@ -38,7 +38,7 @@ def say(
     seed: int | None = None,
     lexicon: Path | None = None,
     format_name: Annotated[FormatName | None, Parameter(name="--format")] = None,
-    sample_rate: int = SAMPLE_RATE,
+    sample_rate: int | None = None,
     subtitles: Path | None = None,
     timings: Path | None = None,
     each_line: bool = False,
@@ -72,7 +72,7 @@ def say(
     format_name
         For standard output and --each-line, which have no extension to go by. The default is wav.
     sample_rate
-        In Hz, from 8000 to 48000.
+        In Hz, from 8000 to 48000. The default is the model's own.
     subtitles
         Also write this .srt or .vtt file.
     timings
@@ -125,8 +125,12 @@ def say(
         chunks = _with_progress(chunks, len(text))
     samples = _reporting_skipped(chunks, text)
     if piped:
-        return write_stream(sys.stdout.buffer, samples, Encoder(format_name or "wav", sample_rate))
-    return write_audio(output, samples, sample_rate)
+        return write_stream(
+            sys.stdout.buffer,
+            samples,
+            Encoder(format_name or "wav", synthesizer.sample_rate, sample_rate),
+        )
+    return write_audio(output, samples, sample_rate, source_rate=synthesizer.sample_rate)
 
 
 def _say_lines(
@@ -134,14 +138,16 @@ def _say_lines(
     stream: Callable[[str], Iterator[Speech]],
     folder: Path,
     format_name: str,
-    sample_rate: int,
+    sample_rate: int | None,
     synthesizer: Synthesizer,
     inputs: Iterable[PathLike | None],
 ) -> None:
     from kouji.progress import track
 
     lines = script_lines(script, format_name)
-    spoken = speak_lines(lines, stream, folder, sample_rate, synthesizer.threads, inputs)
+    spoken = speak_lines(
+        lines, stream, folder, synthesizer.sample_rate, sample_rate, synthesizer.threads, inputs
+    )
     problems = []
     for line, skipped, problem in track(spoken, "Speaking", len(lines)):
         problems += [f"line {line.number}: {problem}"] if problem else []

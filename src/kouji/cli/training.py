@@ -5,10 +5,12 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from kouji.audio.spec import USUAL
+
 Output = Annotated[Path, Parameter(alias="-o")]
 
 
-def prepare(corpus: Path, /, *, output: Output) -> None:
+def prepare(corpus: Path, /, *, output: Output, sample_rate: int = USUAL.rate) -> None:
     """Turn a corpus into training data. The same command resumes.
 
     Parameters
@@ -18,11 +20,13 @@ def prepare(corpus: Path, /, *, output: Output) -> None:
         in AISHELL-3's or LJSpeech's layout.
     output
         The folder for the prepared data.
+    sample_rate
+        In Hz: 16000, 24000, 32000 or 48000. A preset of another rate resamples as it reads.
     """
     from kouji.corpus import preparation
     from kouji.corpus.prepared import LEFT_OUT
 
-    done = preparation.prepare(corpus, output)
+    done = preparation.prepare(corpus, output, sample_rate)
     speakers = {clip.speaker for clip in done.clips}
     held_out = sum(clip.split == "validation" for clip in done.clips)
     print(f"Clips: {len(done.clips)} ({done.hours:.2f} hours), {held_out} of them held out")

@@ -8,13 +8,25 @@ from numpy.typing import NDArray
 
 from kouji.corpus.transcripts import Spoken
 from kouji.corpus.viterbi import best_path
-from kouji.text.phones import END, FINALS, INITIALS, PAUSE, PHONES, START, silence, syllable_tokens
+from kouji.text.phones import (
+    END,
+    ENGLISH_CONSONANTS,
+    ENGLISH_VOWELS,
+    FINALS,
+    INITIALS,
+    PAUSE,
+    PHONES,
+    START,
+    silence,
+    syllable_tokens,
+)
 
 SILENCE = 0  # The one state that START, PAUSE and END share.
 MIN_PAUSE = 5  # frames, 80 ms; a shorter silence is the closure of the next consonant
 _PAUSE_COST = 12.0  # log likelihood
 
 _LENGTHS = dict.fromkeys(INITIALS, 2) | {"'": 1} | dict.fromkeys(FINALS, 3)
+_LENGTHS |= dict.fromkeys(ENGLISH_VOWELS, 2) | dict.fromkeys(ENGLISH_CONSONANTS, 2)
 _STATES = {
     phone: range(end - length + 1, end + 1)
     for (phone, length), end in zip(_LENGTHS.items(), accumulate(_LENGTHS.values()), strict=True)

@@ -6,8 +6,8 @@ import numpy as np
 import parselmouth
 from numpy.typing import NDArray
 
-from kouji.audio import SAMPLE_RATE, Samples
-from kouji.audio.spectrum import FRAME_RATE, HOP
+from kouji.audio import Samples
+from kouji.audio.spec import AudioSpec
 from kouji.errors import AudioError
 
 _LOWEST, _HIGHEST = 55, 700  # Hz
@@ -18,14 +18,14 @@ class Pitch(NamedTuple):
     voiced: NDArray[np.bool_]  # [frames]
 
 
-def track_pitch(samples: Samples) -> Pitch:
+def track_pitch(samples: Samples, audio: AudioSpec) -> Pitch:
     """Pitch at the centre of each whole frame."""
-    sound = parselmouth.Sound(samples.astype(np.float64), SAMPLE_RATE)
+    sound = parselmouth.Sound(samples.astype(np.float64), audio.rate)
     # A coarse pass finds the speaker's register; searching only near it avoids octave errors.
     coarse = sound.to_pitch_ac(time_step=0.05, pitch_floor=_LOWEST, pitch_ceiling=_HIGHEST)
     median = float(np.median(_voiced_points(coarse)[1]))
     fine = sound.to_pitch_ac(
-        time_step=1 / FRAME_RATE,
+        time_step=1 / audio.frame_rate,
         pitch_floor=max(_LOWEST, 0.58 * median),
         pitch_ceiling=2 * median,
         silence_threshold=0.02,
@@ -33,7 +33,7 @@ def track_pitch(samples: Samples) -> Pitch:
         octave_jump_cost=0.6,
     )
     times, hertz = _voiced_points(fine)
-    centres = (np.arange(len(samples) // HOP) + 0.5) / FRAME_RATE
+    centres = (np.arange(len(samples) // audio.hop) + 0.5) / audio.frame_rate
     voicing = np.interp(centres, fine.xs(), fine.selected_array["frequency"] > 0, left=0, right=0)
     contour = np.exp(np.interp(centres, times, np.log(hertz)))
     return Pitch(contour.astype(np.float32), voicing > 0.5)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from joblib import Parallel, delayed
 
-from kouji.audio.spectrum import FRAME_RATE
+from kouji.audio.spec import ANALYSIS, USUAL, AudioSpec
+from kouji.audio.spectrum import bandwidth
 from kouji.corpus.aligner import Aligned, SpeakerScale, Utterance, align, train_aligner
 from kouji.corpus.analysis import Analysis, analyse_file
 from kouji.corpus.chain import Alignment, Chain
@@ -38,7 +39,7 @@ class Preparation:
 
     @property
     def hours(self) -> float:
-        return sum(clip.frames for clip in self.clips) / FRAME_RATE / 3600
+        return sum(clip.frames for clip in self.clips) / ANALYSIS.frame_rate / 3600
 
 
 class _Candidate(NamedTuple):
@@ -46,13 +47,14 @@ class _Candidate(NamedTuple):
     syllables: list[Spoken]
     key: str
     frames: int
+    bandwidth: float  # Hz
 
 
-def prepare(corpus: PathLike, output: PathLike) -> Preparation:
+def prepare(corpus: PathLike, output: PathLike, sample_rate: int = USUAL.rate) -> Preparation:
     """Analyse and align a corpus into the folder `output`, reusing the analyses already there."""
-    folder = Path(output)
+    folder, audio = Path(output), AudioSpec.at(sample_rate)
     recordings = read_corpus(corpus)
-    candidates, left_out = _analyse(recordings, folder)
+    candidates, left_out = _analyse(recordings, folder, audio)
     aligned = _align(candidates, folder) if candidates else []
 
     ranked = sorted(zip(candidates, aligned, strict=True), key=lambda pair: -pair[1].misfit)
@@ -79,14 +81,16 @@ def prepare(corpus: PathLike, output: PathLike) -> Preparation:
         ),
         strict=True,
     )
-    write_prepared(folder, list(clips), alignments)
+    write_prepared(folder, audio, list(clips), alignments)
     return Preparation(list(clips), left_out)
 
 
-def _analyse(recordings: list[Recording], folder: Path) -> tuple[list[_Candidate], list[LeftOut]]:
+def _analyse(
+    recordings: list[Recording], folder: Path, audio: AudioSpec
+) -> tuple[list[_Candidate], list[LeftOut]]:
     """Check each recording's row, audio and text, on all cores."""
     outcomes = Parallel(-1, return_as="generator")(
-        delayed(analyse_file)(recording.audio, folder) for recording in recordings
+        delayed(analyse_file)(recording.audio, folder, audio) for recording in recordings
     )
     usable: dict[str, _Candidate] = {}
     left_out = []
@@ -99,10 +103,12 @@ def _analyse(recordings: list[Recording], folder: Path) -> tuple[list[_Candidate
             if outcome in usable:
                 raise CorpusError(f"the same audio as {usable[outcome].recording.origin}")
             syllables = transcribe(recording)
-            frames = len(Analysis.load(folder, outcome).pitch)
+            analysis = Analysis.load(folder, outcome)
+            frames = len(analysis.pitch)
             if frames < Chain(syllables).min_frames:
                 raise CorpusError(f"the audio is too short for {len(syllables)} syllables")
-            usable[outcome] = _Candidate(recording, syllables, outcome, frames)
+            filled = bandwidth(analysis.samples.astype("float32"), audio.rate)
+            usable[outcome] = _Candidate(recording, syllables, outcome, frames, filled)
         except (AudioError, CorpusError, TextError) as error:
             left_out.append(LeftOut(recording, str(error)))
     return [usable[key] for key in sorted(usable)], left_out
@@ -147,5 +153,6 @@ def _trim(candidate: _Candidate, alignment: Alignment, split: Split) -> tuple[Cl
         first_frame=int(alignment.durations[0] - durations[0]),
         frames=int(durations.sum()),
         tokens=len(durations),
+        bandwidth=candidate.bandwidth,
     )
     return clip, Alignment(alignment.tokens, durations)

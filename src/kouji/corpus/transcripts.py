@@ -5,7 +5,7 @@ from typing import NamedTuple
 from kouji.corpus.layouts import Recording
 from kouji.errors import TextError
 from kouji.text import Boundary, read
-from kouji.text.phones import split_syllable
+from kouji.text.phones import ENGLISH_VOWELS, split_syllable
 from kouji.text.pinyin import umlaut_as_v
 
 
@@ -36,6 +36,9 @@ def transcribe(recording: Recording) -> list[Spoken]:
 
 def _own_spelling(written: str) -> list[str]:
     """A corpus's syllable as the front end writes it: ü as v, and erhua as an item of its own."""
+    if "-" in written or written[:-1] in ENGLISH_VOWELS:
+        split_syllable(written)  # Refuses what is not a syllable.
+        return [written]
     pinyin = umlaut_as_v(written)
     has_erhua = len(split_syllable(pinyin)) == 3
     return [pinyin[:-2] + pinyin[-1], "r5"] if has_erhua else [pinyin]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kouji.audio import SAMPLE_RATE, Samples
+from kouji.audio import ANALYSIS_RATE, Samples
 from kouji.audio.finding import audio_files
 from kouji.audio.reading import stream_audio
 from kouji.detection.clips import printable
@@ -15,7 +15,7 @@ from kouji.errors import AudioError, KoujiError
 from kouji.files import PathLike, Record
 from kouji.progress import track
 
-_DEFAULT_WINDOW = 4 * SAMPLE_RATE  # For a detector that takes any length.
+_DEFAULT_WINDOW = 4 * ANALYSIS_RATE  # For a detector that takes any length.
 _SILENT_PEAK = 1e-4  # -80 dB re full scale
 
 
@@ -66,9 +66,9 @@ def scan_file(detector: Detector, path: PathLike) -> Scan:
     """Score every part of a recording, holding only a few seconds of it at a time."""
     windows, end = [], 0.0
     for start, samples in _excerpts(stream_audio(path), detector.input_samples or _DEFAULT_WINDOW):
-        end = (start + len(samples)) / SAMPLE_RATE
+        end = (start + len(samples)) / ANALYSIS_RATE
         if np.abs(samples).max() > _SILENT_PEAK:
-            windows.append(Window(start / SAMPLE_RATE, end, detector.score(samples)))
+            windows.append(Window(start / ANALYSIS_RATE, end, detector.score(samples)))
     if not windows:
         raise AudioError(f"{path} is silent")
     mean = fmean(window.score for window in windows)

@@ -23,10 +23,12 @@ class Passage:
         lexicon: Lexicon | None = None,
         ssml: bool = True,
         polyphones: Polyphones = "context",
+        english: bool = False,
     ) -> None:
+        """`english` is for a model that has English phones."""
         if not isinstance(text, str):
             raise TextError(f"text must be a string, not {type(text).__name__}")
-        self.text = text
+        self.text, self.english = text, english
         self._lexicon, self._polyphones = lexicon, polyphones
         self._markup = parse_ssml(text) if ssml else None
         self._sections = self._markup.sections if self._markup else []
@@ -58,7 +60,9 @@ class Passage:
         return _PINYIN_NOTE.sub("", self.written(start, end)) if start < end else ""
 
     def _syllables(self, text: str, skipped: list[Skipped]) -> Iterator[Syllable]:
-        for piece in read_pieces(text, self._lexicon, polyphones=self._polyphones, english=False):
+        for piece in read_pieces(
+            text, self._lexicon, polyphones=self._polyphones, english=self.english
+        ):
             skipped += piece.skipped
             yield from piece.syllables
 

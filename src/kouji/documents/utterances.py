@@ -2,16 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from string import ascii_letters
 
 from kouji.text import PAUSE_SECONDS, Boundary, Skipped, Syllable
-from kouji.text.phones import END, PAUSE, START, Token, silence, syllable_tokens
 
 # About six seconds: within what corpora hold, and short enough that speech starts at once.
 MAX_SYLLABLES = 24
 _OPENING_SYLLABLES = 14  # where a text opens with a run that has to be cut anyway
 _BREATH_SECONDS = 0.12  # where a long run has to be cut without punctuation
-_LETTERS = frozenset(ascii_letters)
 
 
 @dataclass(frozen=True)
@@ -37,16 +34,6 @@ class Utterance:
     def gap_seconds(self) -> float:
         """The silence between the last utterance's speech and this one's, at normal speed."""
         return 0.0 if self.follows is None else PAUSE_SECONDS.get(self.follows, _BREATH_SECONDS)
-
-
-@dataclass(frozen=True)
-class Script:
-    """An utterance as a model reads it."""
-
-    tokens: list[Token]
-    spans: list[tuple[int, int]]  # each syllable's first token and the one after its last
-    pauses: dict[int, float]  # seconds, for each token that is a pause inside the utterance
-    spelled: list[int]  # the tokens that carry the names of Latin letters
 
 
 def split_utterances(
@@ -86,20 +73,3 @@ def _first_cut(boundaries: list[Boundary], opening: bool) -> int:
     middle = (pauses[0] if pauses else len(cuts)) // 2
     allowed = range(1, limit + 1)
     return min(allowed, key=lambda cut: (cuts[cut] == Boundary.NONE, abs(cut - middle)))
-
-
-def write_script(utterance: Utterance) -> Script:
-    opens_sentence = utterance.follows is None or utterance.follows >= Boundary.SENTENCE
-    tokens = [silence(START if opens_sentence else PAUSE)]
-    spans, pauses, spelled = [], {}, list[int]()
-    for syllable in utterance.syllables:
-        first = len(tokens)
-        tokens += syllable_tokens(syllable.pinyin, syllable.boundary)
-        spans.append((first, len(tokens)))
-        if syllable.character in _LETTERS and not syllable.pinyin.endswith("5"):
-            spelled += range(first, len(tokens))
-        if syllable.boundary in PAUSE_SECONDS and syllable is not utterance.syllables[-1]:
-            pauses[len(tokens)] = PAUSE_SECONDS[syllable.boundary]
-            tokens.append(silence(PAUSE))
-    closes_sentence = utterance.syllables[-1].boundary >= Boundary.SENTENCE
-    return Script([*tokens, silence(END if closes_sentence else PAUSE)], spans, pauses, spelled)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from kouji.audio import ANALYSIS_RATE, resample
 from kouji.documents.passage import Passage
 from kouji.errors import OptionError
 from kouji.evaluation.measures.pauses import rendered_pauses
@@ -54,7 +55,7 @@ def say(
         duration_noise=manner.duration_noise,
     )
     chunks = list(stream)
-    samples = Speech.join(chunks).samples
+    samples = resample(Speech.join(chunks).samples, synthesizer.sample_rate, ANALYSIS_RATE)
     return Sample(line.text, samples, voice.speakers, pauses=rendered_pauses(chunks))
 
 

@@ -42,6 +42,8 @@ def export(
         format_version=model_folder.FORMAT_VERSION,
         preset=trained.settings.preset,
         steps=trained.steps,
+        audio=trained.settings.model.audio,
+        phones=trained.settings.model.phones,
         noise_width=trained.model.noise_width,
         speaking=trained.settings.speaking,
         voices=[
@@ -84,7 +86,10 @@ def _model_files(folder: Path, trainable: bool) -> dict[str, IsOurs]:
 def _with_measured_pitch(synthesizer: Synthesizer) -> ModelDescription:
     def median_pitch(voice: str) -> float:
         try:
-            pitch = track_pitch(synthesizer.speak(_PITCH_SENTENCE, voice, seed=0).samples)
+            pitch = track_pitch(
+                synthesizer.speak(_PITCH_SENTENCE, voice, seed=0).samples,
+                synthesizer.description.audio,
+            )
         except AudioError:  # Early in training a model only hisses.
             return 0.0
         return float(np.median(pitch.hertz[pitch.voiced]).round())

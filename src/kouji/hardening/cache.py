@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from kouji.audio import SAMPLE_RATE, Samples, set_level
+from kouji.audio import ANALYSIS_RATE, Samples, set_level
 from kouji.audio.conditions import recode, trim_silence
 from kouji.detection import Clip
 from kouji.errors import AudioError, FileError
 from kouji.files import atomic
 
-_SHORTEST = SAMPLE_RATE // 5
+_SHORTEST = ANALYSIS_RATE // 5
 _STORED = np.dtype("<i2")
 _FULL_SCALE = 32767
 # Each codec's range of compression: MP3 at 24 to 64 kbit/s, Opus at 13 to 36, Vorbis at 25 to 45.
@@ -34,7 +34,7 @@ class ClipCache:
         if not self._path(key).exists():
             speech = trim_silence(clip.read())
             if len(speech) < _SHORTEST:
-                raise AudioError(f"{clip.path} has under {_SHORTEST / SAMPLE_RATE} s of sound")
+                raise AudioError(f"{clip.path} has under {_SHORTEST / ANALYSIS_RATE} s of sound")
             self._write(key, speech)
         return key
 

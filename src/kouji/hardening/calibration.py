@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from kouji.audio import SAMPLE_RATE
+from kouji.audio import ANALYSIS_RATE
 from kouji.audio.conditions import trim_silence
 from kouji.detection import Clip, Detector, Scores
 from kouji.detection.metrics import Floats
@@ -18,7 +18,7 @@ from kouji.progress import track
 logger = logging.getLogger(__name__)
 
 _CLIPS = 400  # Of each class, at most.
-_LONGEST = 4 * SAMPLE_RATE  # What `kouji detect` scores at once.
+_LONGEST = 4 * ANALYSIS_RATE  # What `kouji detect` scores at once.
 _LEAST_SLOPE = 1e-3  # Calibration may flatten the scores, but never turns them over.
 
 

@@ -5,7 +5,7 @@ import scipy.fft
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from kouji.audio import SAMPLE_RATE, Samples, active_rms, set_level
+from kouji.audio import ANALYSIS_RATE, Samples, active_rms, set_level
 from kouji.audio.conditions import add_noise, apply_gain, change_speed, telephone
 
 FASTEST = 1.15  # And its inverse is the slowest.
@@ -33,7 +33,7 @@ def _low_pass(hertz: Gains, rng: Generator) -> Gains:
 
 def _room(length: int, rng: Generator) -> NDArray[np.complex64]:
     """The direct sound, then noise that dies away by 60 dB in 0.1 to 0.6 s."""
-    taps = min(length, round(rng.uniform(0.1, 0.6) * SAMPLE_RATE))
+    taps = min(length, round(rng.uniform(0.1, 0.6) * ANALYSIS_RATE))
     response = rng.standard_normal(taps, np.float32) * np.logspace(0, -3, taps, dtype=np.float32)
     response *= 10 ** (-rng.uniform(3, 25) / 20) / np.linalg.norm(response)
     response[0] = 1
@@ -42,7 +42,7 @@ def _room(length: int, rng: Generator) -> NDArray[np.complex64]:
 
 def _filtered(samples: Samples, rng: Generator) -> Samples:
     length = scipy.fft.next_fast_len(len(samples), real=True)
-    hertz = scipy.fft.rfftfreq(length, 1 / SAMPLE_RATE).astype(np.float32)
+    hertz = scipy.fft.rfftfreq(length, 1 / ANALYSIS_RATE).astype(np.float32)
     spectrum = scipy.fft.rfft(samples, length)
     for chance, response in ((0.8, _equaliser), (0.4, _high_pass), (0.25, _low_pass)):
         if rng.random() < chance:
@@ -55,7 +55,7 @@ def _filtered(samples: Samples, rng: Generator) -> Samples:
 def _with_coloured_noise(samples: Samples, snr: float, rng: Generator) -> Samples:
     """Noise that falls by up to 6 dB an octave above 50 Hz, as that of rooms and streets does."""
     length = scipy.fft.next_fast_len(len(samples), real=True)
-    hertz = scipy.fft.rfftfreq(length, 1 / SAMPLE_RATE).astype(np.float32)
+    hertz = scipy.fft.rfftfreq(length, 1 / ANALYSIS_RATE).astype(np.float32)
     white = rng.standard_normal(2 * len(hertz), np.float32).view(np.complex64)
     shape = (hertz + 50) ** -rng.uniform(0, 1) * _equaliser(hertz, rng)
     noise = scipy.fft.irfft(white * shape, length)[: len(samples)]

@@ -13,11 +13,12 @@ class Batch(NamedTuple):
     tokens: Tensor  # [batch, tokens, 3]: phone, tone, boundary
     token_mask: Tensor  # [batch, tokens, 1]
     durations: Tensor  # [batch, tokens], frames; zero for padding
-    samples: Tensor  # [batch, frames * HOP]
+    samples: Tensor  # [batch, frames * hop]
     pitch: Tensor  # [batch, frames, 1], Hz
     voiced: Tensor  # [batch, frames, 1]
     frame_mask: Tensor  # [batch, frames, 1]
     speakers: Tensor  # [batch]
+    bandwidth: Tensor  # [batch], Hz
 
 
 # A model whose vocoder is separate can train it alone, or the rest without it.
@@ -29,7 +30,7 @@ class Focus(NamedTuple):
 
     part: Part = "whole"
     guided: bool = False  # Use the batch's durations, even if the model can search for its own.
-    rehearsed: int = 0  # clips to say from their text alone, in place of reconstructing them
+    prior_clips: int = 0  # to decode from the prior, in place of reconstructing them
     background: bool = False  # Supply each recording's steady noise, so that it is not learnt.
 
 
@@ -46,7 +47,7 @@ class Mean(NamedTuple):
 class Labelled(NamedTuple):
     """Speech, with what each of its frames should say."""
 
-    samples: Tensor  # [batch, frames * HOP]
+    samples: Tensor  # [batch, frames * hop]
     tokens: Tensor  # [batch, frames, 3]
     mask: Tensor  # [batch, frames, 1]
 
@@ -57,8 +58,8 @@ class Reconstruction(NamedTuple):
     means: dict[str, Mean]
     generated: Tensor | None  # [batch, samples]; None if the pass makes no audio
     recorded: Tensor | None
-    recorded_mel: Tensor | None = None  # [batch, frames, 80], if not that of `recorded` alone
-    spoken: Labelled | None = None  # every segment made, those rehearsed among them
+    recorded_mel: Tensor | None = None  # [batch, frames, bands], if not that of `recorded` alone
+    spoken: Labelled | None = None  # every segment made, those from the prior among them
 
 
 class Encoding(NamedTuple):
@@ -96,7 +97,7 @@ class SpeechModel(nn.Module, ABC):
         noise_scale: Tensor,
         pitch_ratio: Tensor,
     ) -> Tensor:
-        """Samples [1, frames * HOP], given noise [1, frames, noise_width] and two scalars."""
+        """Samples [1, frames * hop], given noise [1, frames, noise_width] and two scalars."""
 
 
 def masked(sequence: Tensor, mask: Mask) -> Tensor:

@@ -60,7 +60,7 @@ def _speech_routes(synthesizer: Synthesizer, settings: Settings) -> APIRouter:
         chunks = synthesizer.stream(
             passage, voice, request.speed, request.seed, pitch=request.pitch, volume=request.volume
         )
-        encoder = Encoder(request.response_format, request.rate)
+        encoder = Encoder(request.response_format, synthesizer.sample_rate, request.rate)
         if request.stream_format == "sse":
             body, media = (
                 event_body(request, chunks, encoder, passage, skipped),

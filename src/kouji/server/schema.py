@@ -4,7 +4,6 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kouji.audio import SAMPLE_RATE
 from kouji.audio.encoding import FormatName
 from kouji.server.settings import MAX_INSTRUCTIONS
 from kouji.synthesis.synthesizer import FASTEST, SLOWEST
@@ -40,7 +39,8 @@ class SpeechRequest(BaseModel):
         return self.voice.id if isinstance(self.voice, VoiceId) else self.voice
 
     @property
-    def rate(self) -> int:
+    def rate(self) -> int | None:
+        """None is the model's own."""
         if self.sample_rate is not None:
             return self.sample_rate
-        return _PCM_RATE if self.response_format == "pcm" else SAMPLE_RATE
+        return _PCM_RATE if self.response_format == "pcm" else None

@@ -45,7 +45,8 @@ def speak_lines(
     lines: list[Line],
     stream: Callable[[str], Iterator[Speech]],
     folder: Path,
-    sample_rate: int,
+    source_rate: int,
+    sample_rate: int | None,
     threads: int,
     inputs: Iterable[PathLike | None] = (),
 ) -> Iterator[SpokenLine]:
@@ -62,7 +63,12 @@ def speak_lines(
             return chunk.samples
 
         try:
-            write_audio(scratch / line.file, map(samples, stream(line.text)), sample_rate)
+            write_audio(
+                scratch / line.file,
+                map(samples, stream(line.text)),
+                sample_rate,
+                source_rate=source_rate,
+            )
         except TextError as error:
             return SpokenLine(line, [], str(error))
         return SpokenLine(line, skipped)

@@ -1,6 +1,6 @@
 """A model folder: what `kouji export` writes and `kouji say` loads, whatever the preset.
 
-model.json    the voices and the default noise scales
+model.json    the form of its audio, its phones, its voices and the default noise scales
 encoder.onnx  tokens to states and durations
 decoder.onnx  states and durations to samples
 trainable/    optional: weights to fine-tune from, stored as a run is
@@ -8,10 +8,12 @@ trainable/    optional: weights to fine-tune from, stored as a run is
 
 from pathlib import Path
 
+from kouji import migrations
+from kouji.audio.spec import AudioSpec
 from kouji.errors import FileError
 from kouji.files import Record, read_record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, ENCODER, DECODER, TRAINABLE = "model.json", "encoder.onnx", "decoder.onnx", "trainable"
 BUNDLED = Path(__file__).with_name("bundled")
 
@@ -32,6 +34,8 @@ class ModelDescription(Record, frozen=True):
     format_version: int
     preset: str
     steps: int
+    audio: AudioSpec
+    phones: tuple[str, ...]  # by id
     noise_width: int
     speaking: Speaking
     voices: list[Voice]  # the default comes first
@@ -45,4 +49,4 @@ def files_of(folder: Path | None) -> list[Path]:
 def read_description(folder: Path) -> ModelDescription:
     if not (folder / DESCRIPTION).exists():
         raise FileError(f"{folder} is not a model folder; make one with `kouji export`")
-    return read_record(folder / DESCRIPTION, ModelDescription, FORMAT_VERSION)
+    return read_record(folder / DESCRIPTION, ModelDescription, FORMAT_VERSION, migrations.MODEL)

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from kouji.audio import SAMPLE_RATE, Samples
+from kouji.audio import Samples
 from kouji.audio.writing import write_audio
 from kouji.documents.passage import Passage
 from kouji.files import PathLike
@@ -19,7 +19,7 @@ from kouji.text import Skipped
 class Speech:
     samples: Samples
     timings: list[Timing]
-    sample_rate: int = SAMPLE_RATE
+    sample_rate: int  # Hz
     skipped: list[Skipped] = field(default_factory=list)  # what could not be spoken
     passage: Passage = field(default=Passage(""), repr=False)  # all the text, also in a chunk
 
@@ -34,13 +34,14 @@ class Speech:
         return cls(
             np.concatenate([part.samples for part in parts]),
             [timing for part in parts for timing in part.timings],
+            parts[0].sample_rate,
             skipped=[skipped for part in parts for skipped in part.skipped],
             passage=parts[0].passage,
         )
 
-    def save(self, path: PathLike, sample_rate: int = SAMPLE_RATE) -> None:
+    def save(self, path: PathLike, sample_rate: int | None = None) -> None:
         """Write an audio file in the format of its extension, labelled as synthetic."""
-        write_audio(path, [self.samples], sample_rate)
+        write_audio(path, [self.samples], sample_rate, source_rate=self.sample_rate)
 
     def subtitles(self, format_name: str = "srt") -> str:
         """The content of an "srt" or "vtt" file for the speech of a whole text."""

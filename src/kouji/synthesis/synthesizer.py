@@ -19,6 +19,7 @@ from kouji.synthesis.rendering import Delivery, Rendering, follows_pitch, render
 from kouji.synthesis.speech import Speech
 from kouji.synthesis.timings import Timing
 from kouji.text import LexiconLike, as_lexicon
+from kouji.text.phones import has_english
 
 SLOWEST, FASTEST = 0.25, 4
 
@@ -55,9 +56,14 @@ class Synthesizer:
         """The voices' names; the default comes first."""
         return list(self._embeddings)
 
+    @property
+    def sample_rate(self) -> int:
+        """The model's own rate, in Hz."""
+        return self.description.audio.rate
+
     def passage(self, text: str, ssml: bool = True) -> Passage:
         """`text` under this lexicon, to speak later. Without `ssml`, it is always plain text."""
-        return Passage(text, self._lexicon, ssml)
+        return Passage(text, self._lexicon, ssml, english=has_english(self.description.phones))
 
     def speak(
         self,
@@ -127,7 +133,7 @@ class Synthesizer:
 
     @cached_property
     def _follows_pitch(self) -> bool:
-        return follows_pitch(self._graphs, self.description.noise_width, self._embedding(None))
+        return follows_pitch(self._graphs, self.description, self._embedding(None))
 
     def _embedding(self, voice: str | None) -> Floats:
         voice = self.voices[0] if voice is None else voice
@@ -145,8 +151,8 @@ class Synthesizer:
         def speak_one(job: tuple[Utterance, np.random.SeedSequence]) -> tuple[Utterance, Rendering]:
             utterance, own_seed = job
             random = np.random.default_rng(own_seed)
-            width, delivery = self.description.noise_width, deliveries[utterance.style]
-            return utterance, render(self._graphs, width, utterance, delivery, random)
+            delivery = deliveries[utterance.style]
+            return utterance, render(self._graphs, self.description, utterance, delivery, random)
 
         # A seed for each utterance makes the result independent of the number of threads.
         seeds = np.random.SeedSequence(seed)
@@ -159,7 +165,7 @@ class Synthesizer:
                 for syllable, span in zip(utterance.syllables, spans, strict=True)
             ]
             chunk = Speech(
-                rendering.samples, timings, skipped=[*utterance.skipped], passage=passage
+                rendering.samples, timings, self.sample_rate, [*utterance.skipped], passage
             )
             elapsed += chunk.seconds
             yield chunk

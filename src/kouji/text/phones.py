@@ -1,6 +1,7 @@
-"""Pinyin syllables to the tokens that models read."""
+"""Syllables, in pinyin or in English phones, to the tokens that models read."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -15,11 +16,19 @@ FINALS = (  # noqa: SIM905
     "a o e ai ei ao ou an en ang eng ong er i ia ie iao iu ian in iang ing iong "
     "u ua uo uai ui uan un uang v ve van vn ii iii"
 ).split()
-# Models store these ids, so phones are only ever added at the end. Id 0 is padding.
-PHONES = ["_", START, PAUSE, END, *INITIALS, *FINALS]
+MANDARIN_PHONES = ("_", START, PAUSE, END, *INITIALS, *FINALS)
+# ARPAbet, as in the CMU Pronouncing Dictionary.
+ENGLISH_VOWELS = "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split()  # noqa: SIM905
+ENGLISH_CONSONANTS = "B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split()  # noqa: SIM905
+# A model's phones are these, or the first so many, so phones are only ever added at the end.
+# Id 0 is padding.
+PHONES = (*MANDARIN_PHONES, *ENGLISH_VOWELS, *ENGLISH_CONSONANTS)
 PHONE_IDS = {phone: index for index, phone in enumerate(PHONES)}
-TONE_COUNT = 6  # 0 for silence, then the five tones
+# Tone 0 is silence and 1 to 5 are Mandarin's. English stresses 0, 1 and 2 follow as further tones.
+_FIRST_STRESS, _STRESSES = 6, 3
 
+_CONSONANT = f"(?:{'|'.join(ENGLISH_CONSONANTS)})"
+_ENGLISH_SYLLABLE = f"(?:{_CONSONANT}-)*(?:{'|'.join(ENGLISH_VOWELS)})([012])(?:-{_CONSONANT})*"
 _SYLLABLE = re.compile(r"([zcs]h|[bpmfdtnlgkhjqxrzcsyw])?([aeiouv][a-z]*?)(r?)([1-5])")
 _VOWELLESS = {"n": "en", "ng": "en", "m": "mu", "hm": "hen", "hng": "heng", "ê": "ei"}
 _AFTER_GLIDE = {
@@ -39,6 +48,20 @@ def silence(symbol: str) -> Token:
     return Token(PHONE_IDS[symbol], 0, Boundary.NONE)
 
 
+def is_english(syllable: str) -> bool:
+    """Whether a syllable is in English phones, such as "F-OW2-N", rather than in pinyin."""
+    return syllable.isupper()
+
+
+def has_english(phones: Sequence[str]) -> bool:
+    """Whether a model with these phones speaks English in English ones."""
+    return len(phones) > len(MANDARIN_PHONES)
+
+
+def tone_count(phones: Sequence[str]) -> int:
+    return _FIRST_STRESS + _STRESSES * has_english(phones)
+
+
 def _final_as_spoken(initial: str, final: str) -> str:
     """Undo pinyin's spelling rules, so that one sound has one name."""
     if (initial in ("j", "q", "x", "y") and final[0] == "u") or final == "ue":
@@ -54,10 +77,13 @@ def _final_as_spoken(initial: str, final: str) -> str:
 
 @cache
 def split_syllable(pinyin: str) -> tuple[tuple[str, int], ...]:
-    """The (phone, tone) pairs of a syllable such as "lv4", "nar3" or the erhua "r5".
+    """The (phone, tone) pairs of a syllable such as "lv4", "nar3", the erhua "r5" or "F-OW2-N".
 
     Any initial may take any final, because corpora record accents as they were spoken.
     """
+    if is_english(pinyin) and (english := re.fullmatch(_ENGLISH_SYLLABLE, pinyin)):
+        stress = _FIRST_STRESS + int(english[1])
+        return tuple((phone.rstrip("012"), stress) for phone in pinyin.split("-"))
     letters, tone = pinyin[:-1], pinyin[-1:]
     if pinyin == "r5":
         return (("er", 5),)

@@ -10,7 +10,6 @@ import torch
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from kouji.audio.spectrum import HOP
 from kouji.corpus.prepared import Example, PreparedData, Split
 from kouji.models.interface import Batch
 from kouji.training.settings import Settings
@@ -66,6 +65,7 @@ def _endless_epochs(data: PreparedData, settings: Settings) -> Iterator[Planned]
 def collate(examples: Sequence[Example], device: torch.device) -> Batch:
     tokens = _round_up(max(len(example.tokens) for example in examples), _TOKEN_MULTIPLE)
     frames = _round_up(max(len(example.pitch) for example in examples), _FRAME_MULTIPLE)
+    hop = len(examples[0].samples) // len(examples[0].pitch)
 
     def stack(arrays: Sequence[NDArray], length: int, padding: float = 0) -> torch.Tensor:
         stacked = np.full((len(arrays), length, *arrays[0].shape[1:]), padding, arrays[0].dtype)
@@ -79,11 +79,12 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         tokens=stack([example.tokens for example in examples], tokens).long(),
         token_mask=(durations > 0).float().unsqueeze(-1),
         durations=durations,
-        samples=stack([example.samples for example in examples], frames * HOP),
+        samples=stack([example.samples for example in examples], frames * hop),
         pitch=stack([example.pitch for example in examples], frames, _PADDING_PITCH).unsqueeze(-1),
         voiced=stack([example.voiced for example in examples], frames).float().unsqueeze(-1),
         frame_mask=real_frames.float().unsqueeze(-1),
         speakers=torch.tensor([example.speaker for example in examples], device=device),
+        bandwidth=torch.tensor([example.bandwidth for example in examples], device=device),
     )
 
 

@@ -40,13 +40,22 @@ class Source(NamedTuple):
         weights = under("average", state)
         known = dict(zip(self.description.speakers, weights["speakers.weight"], strict=True))
         weights["speakers.weight"] = _speaker_table(known, speakers)
+        for name, fresh in trainer.model.state_dict().items():
+            if name.endswith(("phones.weight", "tones.weight")):
+                # Phones that the source lacks start as they would in a new model.
+                weights[name] = torch.cat([weights[name], fresh[len(weights[name]) :].cpu()])
         trainer.model.load_state_dict(weights)
         trainer.average.load_state_dict(weights)
         alike = self.description.settings.discriminators == trainer.settings.discriminators
         if alike and (discriminators := under("discriminators", state)):
             trainer.discriminators.load_state_dict(discriminators)
-        if trainer.listener and (listener := under("listener", state)):
-            trainer.listener.load_state_dict(listener)
+        same_phones = self.description.settings.model.phones == trainer.settings.model.phones
+        if (
+            trainer.phone_recogniser
+            and same_phones
+            and (phone_recogniser := under("phone_recogniser", state))
+        ):
+            trainer.phone_recogniser.load_state_dict(phone_recogniser)
 
 
 def _speaker_table(known: Mapping[str, Tensor], speakers: Sequence[str]) -> Tensor:

@@ -23,7 +23,7 @@ from kouji.training.batches import collate, too_hurried, training_order
 from kouji.training.fine_tuning import Source
 from kouji.training.hardware import tune_process
 from kouji.training.monitor import Monitor
-from kouji.training.process_group import join_team
+from kouji.training.process_group import join_group
 from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
 from kouji.training.settings import Settings, flatten
 from kouji.training.trainer import Trainer
@@ -51,7 +51,8 @@ def train(
     if minutes is not None and not minutes > 0:
         raise OptionError(f"minutes must be more than 0, not {minutes}")
     deadline = time.monotonic() + 60 * (minutes or float("inf"))
-    run, data = Path(output), PreparedData(data_folder)
+    run, data = Path(output), PreparedData(data_folder, settings.model.audio)
+    settings = settings.with_phones(data.phones)
     description = RunDescription(
         run_folder.FORMAT_VERSION,
         settings,
@@ -59,26 +60,26 @@ def train(
         data.fingerprint,
         source.name if source else "",
     )
-    if source and source.description.settings.model != settings.model:
+    if source and source.description.settings.with_phones(data.phones).model != settings.model:
         raise OptionError(f"fine-tuning cannot change the model settings of {source.name}")
     tune_process()
-    team = join_team()
+    group = join_group()
     with ExitStack() as held, _interruption() as interrupted:
-        if team.from_leader(lambda: description) != description:
+        if group.from_leader(lambda: description) != description:
             raise TrainingError("the processes of this run differ in their data or settings")
-        team.from_leader(lambda: _report_unusable(data, settings))
-        trainer = Trainer(settings, len(data.speakers), team)
-        team.from_leader(lambda: held.enter_context(_sole_use(run)))
-        state = team.from_leader(lambda: _starting_state(run, description, trainer, source))
+        group.from_leader(lambda: _report_unusable(data, settings))
+        trainer = Trainer(settings, len(data.speakers), group)
+        group.from_leader(lambda: held.enter_context(_sole_use(run)))
+        state = group.from_leader(lambda: _starting_state(run, description, trainer, source))
         trainer.load_state_dict(state)
         del state  # A second copy of everything, for as long as the run lasts.
-        monitor = None if team.rank else held.enter_context(closing(Monitor(run, trainer, data)))
+        monitor = None if group.rank else held.enter_context(closing(Monitor(run, trainer, data)))
         _take_steps(
             run,
             trainer,
             data,
             monitor,
-            should_stop=lambda: team.anyone(interrupted.is_set() or time.monotonic() >= deadline),
+            should_stop=lambda: group.anyone(interrupted.is_set() or time.monotonic() >= deadline),
         )
     return Outcome(trainer.step, trainer.step >= settings.total_steps)
 
@@ -107,14 +108,14 @@ def _take_steps(
     monitor: Monitor | None,
     should_stop: Callable[[], bool],
 ) -> None:
-    """Only the team's leader has a monitor."""
-    settings, team, failures = trainer.settings, trainer.team, 0
+    """Only the group's leader has a monitor."""
+    settings, group, failures = trainer.settings, trainer.group, 0
     bar = progress_bar()
     with bar if monitor else nullcontext():
         task = bar.add_task("Training", total=settings.total_steps, completed=trainer.step)
         for clips, epoch in islice(training_order(data, settings), trainer.step, None):
             phase, _ = settings.phase_at(trainer.step)
-            own = team.share(clips)
+            own = group.share(clips)
             batch = collate([data[clip] for clip in own or clips[:1]], trainer.device)
             losses = trainer.take_step(batch, epoch, not own)
             bar.update(task, advance=1, description=phase.capitalize())
@@ -129,7 +130,7 @@ def _take_steps(
 
             stopping = trainer.step == settings.total_steps or should_stop()
             if stopping or trainer.step % settings.checkpoint_every == 0:
-                team.from_leader(
+                group.from_leader(
                     lambda: run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
                 )
                 if monitor:

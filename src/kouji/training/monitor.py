@@ -9,7 +9,6 @@ from statistics import fmean
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from kouji.audio import SAMPLE_RATE
 from kouji.corpus.prepared import PreparedData
 from kouji.training.batches import collate, plan_epoch
 from kouji.training.trainer import Trainer
@@ -74,7 +73,7 @@ class Monitor:
         spoken = model.decode(states, durations, voice, noise, noise_scale, pitch_ratio)
         for kind, samples in (("spoken", spoken.clamp(-1, 1)), ("recorded", example.samples)):
             tag = f"{self._data.clips[clip].name}/{kind}"
-            self._writer.add_audio(tag, samples, self._trainer.step, SAMPLE_RATE)
+            self._writer.add_audio(tag, samples, self._trainer.step, self._data.audio.rate)
 
 
 def _means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:

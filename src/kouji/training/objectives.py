@@ -6,15 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from kouji.audio.spec import AudioSpec
 from kouji.models.signal.spectrogram import log_mel_spectrogram, power_spectrogram
 
 
-def mel_loss(generated: Tensor, recorded_mel: Tensor) -> Tensor:
-    """L1 to the recording's log mel spectrogram, [batch, frames, 80]."""
-    return functional.l1_loss(log_mel_spectrogram(generated), recorded_mel)
+def mel_loss(generated: Tensor, recorded_mel: Tensor, audio: AudioSpec) -> Tensor:
+    """L1 to the recording's log mel spectrogram, [batch, frames, bands]."""
+    return functional.l1_loss(log_mel_spectrogram(generated, audio), recorded_mel)
 
 
-def stft_loss(generated: Tensor, recorded: Tensor) -> Tensor:
+def stft_loss(generated: Tensor, recorded: Tensor, audio: AudioSpec) -> Tensor:
     """L1 between log magnitudes under windows short enough to show what mel frames blur."""
 
     def log_magnitude(samples: Tensor, fft_size: int) -> Tensor:
@@ -22,7 +23,7 @@ def stft_loss(generated: Tensor, recorded: Tensor) -> Tensor:
 
     errors = [
         functional.l1_loss(log_magnitude(generated, size), log_magnitude(recorded, size))
-        for size in (128, 512)
+        for size in (audio.hop // 2, 2 * audio.hop)
     ]
     return torch.stack(errors).mean()
 

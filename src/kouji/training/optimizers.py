@@ -9,7 +9,7 @@ from kouji.models.decoders.hifigan import HifiGanStage
 from kouji.models.interface import SpeechModel
 from kouji.models.layers.convnext import ConvNeXtBlock
 from kouji.models.layers.transformer import TransformerLayer
-from kouji.training.process_group import Team
+from kouji.training.process_group import ProcessGroup
 from kouji.training.settings import OptimizerSettings, Phase
 
 _MUON_BLOCKS = ConvNeXtBlock, TransformerLayer, HifiGanStage
@@ -17,9 +17,9 @@ _MUON_BLOCKS = ConvNeXtBlock, TransformerLayer, HifiGanStage
 
 class Optimizer:
     def __init__(
-        self, network: nn.Module, settings: OptimizerSettings, rate: float, team: Team
+        self, network: nn.Module, settings: OptimizerSettings, rate: float, group: ProcessGroup
     ) -> None:
-        self._team = team
+        self._group = group
         self._parameters = dict(network.named_parameters())
         self._clip_norm = settings.clip_norm or float("inf")
         blocks = [module for module in network.modules() if isinstance(module, _MUON_BLOCKS)]
@@ -53,13 +53,13 @@ class Optimizer:
     def descend(self, loss: Tensor, rate_factor: float) -> bool:
         """Take one step, unless the loss or its gradient is not finite. Say whether it did.
 
-        `loss` is this process's part of the team's.
+        `loss` is this process's part of the group's.
         """
         parameters = list(self._parameters.values())
         loss.backward(inputs=parameters)
-        self._team.sum_gradients(parameters)
+        self._group.sum_gradients(parameters)
         norm = nn.utils.clip_grad_norm_(parameters, self._clip_norm)
-        finite = bool((self._team.total(loss) + norm).isfinite())
+        finite = bool((self._group.total(loss) + norm).isfinite())
         for part in self._parts:
             if finite:
                 part.param_groups[0]["lr"] = part.defaults["lr"] * rate_factor

@@ -17,7 +17,7 @@ def is_leader() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-class Team(NamedTuple):
+class ProcessGroup(NamedTuple):
     """Every process must make the same calls in the same order, since most wait for the others."""
 
     device: torch.device
@@ -65,15 +65,15 @@ class Team(NamedTuple):
         return outcome[0]
 
 
-def join_team() -> Team:
+def join_group() -> ProcessGroup:
     """Meet the other processes that torchrun started, if it started this one."""
     device = best_device(int(os.environ.get("LOCAL_RANK", 0)))
     if os.environ.get("WORLD_SIZE", "1") == "1":
-        return Team(device)
+        return ProcessGroup(device)
     # Once in a process's life: a second meeting would find the first one's addresses, and hang.
     if not distributed.is_initialized():
         if device.type == "cuda":
             torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
         atexit.register(distributed.destroy_process_group)
-    return Team(device, distributed.get_rank(), distributed.get_world_size())
+    return ProcessGroup(device, distributed.get_rank(), distributed.get_world_size())

@@ -14,12 +14,13 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
+from kouji import migrations
 from kouji.errors import FileError, TrainingError
 from kouji.files import PathLike, Record, atomic, read_bytes, read_record
 from kouji.models.interface import SpeechModel
 from kouji.training.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, CHECKPOINT = "run.json", "checkpoint.safetensors"
 
 
@@ -39,7 +40,7 @@ class Trained(NamedTuple):
 
 
 def read_description(run: Path) -> RunDescription:
-    return read_record(run / DESCRIPTION, RunDescription, FORMAT_VERSION)
+    return read_record(run / DESCRIPTION, RunDescription, FORMAT_VERSION, migrations.RUN)
 
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
@@ -57,7 +58,7 @@ def load_tensors(path: Path) -> dict[str, Tensor]:
         raise FileError(f"{path} is damaged: {error}") from error
     if tensors.pop("checksum", None) != _checksum(tensors):
         raise FileError(f"{path} is damaged: its checksum does not match")
-    return tensors
+    return {migrations.tensor_name(name): tensor for name, tensor in tensors.items()}
 
 
 def _checksum(tensors: Mapping[str, Tensor]) -> Tensor:

@@ -35,7 +35,7 @@ class Phase(Record, frozen=True):
     root_decay_after: Whole = 0  # From here the rate falls as 1 / sqrt(step); 0: never.
     part: Part = "whole"
     guided_steps: Whole = 0  # on the prepared alignment, before the model searches for its own
-    rehearsed_clips: Whole = 0  # of each process's batch, said from text for the listener alone
+    prior_clips: Whole = 0  # of each process's batch, decoded from the prior
     background: bool = False  # whether the decoder is spared each recording's steady noise
     # In place of the run's own, for a part that is trained separately:
     batch_clips: Count | None = None  # whatever their length
@@ -50,7 +50,7 @@ class Phase(Record, frozen=True):
         return rate
 
     def focus_at(self, step: int) -> Focus:
-        return Focus(self.part, step < self.guided_steps, self.rehearsed_clips, self.background)
+        return Focus(self.part, step < self.guided_steps, self.prior_clips, self.background)
 
     def weights_at(self, step: int) -> dict[str, float]:
         return {
@@ -75,7 +75,7 @@ class Wav2VecSettings(Record, frozen=True):
     model: str = "TencentGameMate/chinese-wav2vec2-base"  # on the Hugging Face hub, or a folder
     layer: Count = 1
     clips: Count = 2  # of each process's batch
-    samples: Annotated[int, msgspec.Meta(ge=400)] = 8192  # of each clip's segment
+    samples: Annotated[int, msgspec.Meta(ge=400)] = 8192  # of each clip's segment, at 16 kHz
 
 
 class Settings(Record, frozen=True):
@@ -114,6 +114,12 @@ class Settings(Record, frozen=True):
 
     def uses(self, loss: str) -> bool:
         return any(phase.steps and phase.weights.get(loss) for phase in self.phases.values())
+
+    def with_phones(self, phones: tuple[str, ...]) -> Settings:
+        """With any of `phones` that the model lacks."""
+        return replace(
+            self, model=replace(self.model, phones=max(self.model.phones, phones, key=len))
+        )
 
     def without(self, loss: str) -> Settings:
         phases = {

@@ -8,46 +8,49 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from kouji.audio.spec import AudioSpec
 from kouji.errors import OptionError
-from kouji.models.critics.phone_recogniser import Listener
+from kouji.models.critics.phone_recogniser import PhoneRecogniser
 from kouji.models.interface import EVERYTHING, Batch, Labelled, Mean, Reconstruction
 from kouji.models.layers.frames import tokens_by_frame
 from kouji.models.signal.spectrogram import log_mel_spectrogram
 from kouji.training.hardware import has_fast_bfloat16
 from kouji.training.objectives import adversarial_losses, discriminator_loss, mel_loss, stft_loss
 from kouji.training.optimizers import Optimizer
-from kouji.training.process_group import Team
+from kouji.training.process_group import ProcessGroup
 from kouji.training.run_folder import under
 from kouji.training.settings import Settings
 from kouji.training.wav2vec import Wav2VecLoss
 
-_LISTENER_LOSSES = {"phones", "tones"}
+_RECOGNISER_LOSSES = {"phones", "tones"}
 
 
 class Trainer:
-    def __init__(self, settings: Settings, speaker_count: int, team: Team) -> None:
-        self.settings, self.team, self.step = settings, team, 0
-        self.device = device = team.device
+    def __init__(self, settings: Settings, speaker_count: int, group: ProcessGroup) -> None:
+        self.settings, self.group, self.step = settings, group, 0
+        self.device = device = group.device
         # Loaded first: a model that cannot be had should stop the run now, not at its phase.
         self._wav2vec = (
-            Wav2VecLoss(settings.wav2vec).to(device) if settings.uses("wav2vec") else None
+            Wav2VecLoss(settings.wav2vec, settings.model.audio.rate).to(device)
+            if settings.uses("wav2vec")
+            else None
         )
         torch.manual_seed(settings.seed)
         self.model = settings.model.build(speaker_count).to(device)
         self.average = copy.deepcopy(self.model).eval().requires_grad_(False)
         self.discriminators = nn.ModuleList(c.build() for c in settings.discriminators).to(device)
         rates = settings.optimizer
-        self._optimizer = Optimizer(self.model, rates, rates.rate, team)
+        self._optimizer = Optimizer(self.model, rates, rates.rate, group)
         self._discriminator_optimizer = Optimizer(
-            self.discriminators, rates, rates.discriminator_rate, team
+            self.discriminators, rates, rates.discriminator_rate, group
         )
         # Even for a phase of no steps, which a resumed run may lengthen.
         phases = settings.phases.values()
-        listens = any(phase.weights.get(loss) for phase in phases for loss in _LISTENER_LOSSES)
-        self.listener = Listener().to(device) if listens else None
-        if self.listener:
-            self._listener_optimizer = Optimizer(
-                self.listener, rates, rates.discriminator_rate, team
+        recognises = any(phase.weights.get(loss) for phase in phases for loss in _RECOGNISER_LOSSES)
+        self.phone_recogniser = PhoneRecogniser(settings.model).to(device) if recognises else None
+        if self.phone_recogniser:
+            self._phone_recogniser_optimizer = Optimizer(
+                self.phone_recogniser, rates, rates.discriminator_rate, group
             )
         self._focus = EVERYTHING
         self._bfloat16 = has_fast_bfloat16(device)
@@ -55,7 +58,7 @@ class Trainer:
     def take_step(
         self, batch: Batch, epoch: int = 0, idle: bool = False
     ) -> dict[str, float] | None:
-        """Learn from a batch and return the team's losses, or None if they were not finite.
+        """Learn from a batch and return the group's losses, or None if they were not finite.
 
         An `idle` process has no clips of its own. It goes through the motions on a batch that
         counts for nothing, because the others wait for it.
@@ -70,21 +73,21 @@ class Trainer:
         self._discriminator_optimizer.enter(phase)
         # Each step has its own seeds, so resuming needs no stored random state.
         seeds = np.random.SeedSequence([self.settings.seed, self.step])
-        torch.manual_seed(seeds.generate_state(self.team.size)[self.team.rank])
+        torch.manual_seed(seeds.generate_state(self.group.size)[self.group.rank])
         self.step += 1
 
         with self._mixed_precision():
             output = self.model(batch, self._focus)
-            means = _reconstruction_losses(output)
+            means = _reconstruction_losses(output, self.settings.model.audio)
         if output.generated is not None and output.recorded is not None:
             if self._wav2vec and "wav2vec" in weights:
                 with self._mixed_precision():
                     loss = self._wav2vec(output.generated, output.recorded)
                 means["wav2vec"] = Mean(loss, len(output.generated[: self.settings.wav2vec.clips]))
             if weights.keys() & {"adversarial", "features"}:
-                means |= self._contest(output.generated, output.recorded, rate, idle)
-        if self.listener and output.spoken and weights.keys() & _LISTENER_LOSSES:
-            means |= self._listen(self.listener, batch, output.spoken, rate, idle)
+                means |= self._adversarial_step(output.generated, output.recorded, rate, idle)
+        if self.phone_recogniser and output.spoken and weights.keys() & _RECOGNISER_LOSSES:
+            means |= self._recogniser_step(self.phone_recogniser, batch, output.spoken, rate, idle)
         if unknown := sorted(weights.keys() - means.keys()):
             raise OptionError(f"phases.{name}.weights: this model has no loss {unknown[0]!r}")
 
@@ -93,15 +96,15 @@ class Trainer:
         if not self._optimizer.descend(total, rate):
             return None
         self._update_average()
-        pooled = self.team.total(torch.stack(list(losses.values())))
+        pooled = self.group.total(torch.stack(list(losses.values())))
         return dict(zip(losses, pooled.tolist(), strict=True))
 
     def _own_part(self, mean: Mean, idle: bool) -> Tensor:
         """Weighted so that the processes' parts add up to the mean over their joined batch."""
         size = torch.as_tensor(0 if idle else mean.size, dtype=torch.float32, device=self.device)
-        return mean.value * (size / self.team.total(size))
+        return mean.value * (size / self.group.total(size))
 
-    def _contest(
+    def _adversarial_step(
         self, generated: Tensor, recorded: Tensor, rate: float, idle: bool
     ) -> dict[str, Mean]:
         """Improve the discriminators, then let them judge the generator."""
@@ -114,21 +117,29 @@ class Trainer:
             losses = {"discriminator": loss.detach(), **adversarial_losses(*judged)}
         return {name: Mean(value, clips) for name, value in losses.items()}
 
-    def _listen(
-        self, listener: Listener, batch: Batch, spoken: Labelled, rate: float, idle: bool
+    def _recogniser_step(
+        self,
+        phone_recogniser: PhoneRecogniser,
+        batch: Batch,
+        spoken: Labelled,
+        rate: float,
+        idle: bool,
     ) -> dict[str, Mean]:
-        """Teach the listener on recordings, then let it judge the generator's articulation.
+        """Teach the phone recogniser on recordings, then let it judge the generator's articulation.
 
         It never learns from generated speech, or the two would agree on sounds of their own.
         """
         whole = batch.samples, tokens_by_frame(batch), batch.frame_mask
         lesson = Labelled(*(part[: self.settings.discriminator_clips] for part in whole))
         with self._mixed_precision():
-            heard = listener.train()(lesson)
+            heard = phone_recogniser.train()(lesson)
         loss = Mean(heard["phones"].value + 0.3 * heard["tones"].value, heard["phones"].size)
-        self._listener_optimizer.descend(self._own_part(loss, idle), rate)
+        self._phone_recogniser_optimizer.descend(self._own_part(loss, idle), rate)
         with self._mixed_precision():
-            return {"listener": Mean(loss.value.detach(), loss.size), **listener.eval()(spoken)}
+            return {
+                "phone_recogniser": Mean(loss.value.detach(), loss.size),
+                **phone_recogniser.eval()(spoken),
+            }
 
     @torch.no_grad()
     def _update_average(self) -> None:
@@ -144,7 +155,9 @@ class Trainer:
         """The averaged model's losses, on the same segments and noise each time."""
         torch.manual_seed(self.settings.seed)
         with self._mixed_precision():
-            means = _reconstruction_losses(self.average(batch, self._focus))
+            means = _reconstruction_losses(
+                self.average(batch, self._focus), self.settings.model.audio
+            )
         return {loss: mean.value.item() for loss, mean in means.items()}
 
     def _mixed_precision(self) -> torch.autocast:
@@ -158,8 +171,11 @@ class Trainer:
             "discriminators": self.discriminators,
             "discriminator_optimizer": self._discriminator_optimizer,
         }
-        if self.listener:
-            parts |= {"listener": self.listener, "listener_optimizer": self._listener_optimizer}
+        if self.phone_recogniser:
+            parts |= {
+                "phone_recogniser": self.phone_recogniser,
+                "phone_recogniser_optimizer": self._phone_recogniser_optimizer,
+            }
         return parts
 
     def state_dict(self) -> dict[str, Tensor]:
@@ -175,12 +191,12 @@ class Trainer:
             owner.load_state_dict(under(part, state))
 
 
-def _reconstruction_losses(output: Reconstruction) -> dict[str, Mean]:
+def _reconstruction_losses(output: Reconstruction, audio: AudioSpec) -> dict[str, Mean]:
     means, generated, recorded, mel, _ = output
     if generated is None or recorded is None:
         return dict(means)
-    mel = log_mel_spectrogram(recorded) if mel is None else mel
+    mel = log_mel_spectrogram(recorded, audio) if mel is None else mel
     return means | {
-        "mel": Mean(mel_loss(generated, mel), generated.numel()),
-        "stft": Mean(stft_loss(generated, recorded), generated.numel()),
+        "mel": Mean(mel_loss(generated, mel, audio), generated.numel()),
+        "stft": Mean(stft_loss(generated, recorded, audio), generated.numel()),
     }

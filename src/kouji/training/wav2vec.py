@@ -5,16 +5,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import parametrize
 
+from kouji.audio import ANALYSIS_RATE
+from kouji.models.signal.bands import resample
 from kouji.pretrained import loading
 from kouji.training.settings import Wav2VecSettings
 
 
 class Wav2VecLoss(nn.Module):
-    def __init__(self, settings: Wav2VecSettings) -> None:
+    def __init__(self, settings: Wav2VecSettings, rate: int) -> None:
+        """It will be given speech at `rate` Hz."""
         from transformers import Wav2Vec2FeatureExtractor, Wav2Vec2Model
 
         super().__init__()
-        self._settings = settings
+        self._settings, self._rate = settings, rate
         advice = "name another, or a folder, with --wav2vec-model, or train with --no-wav2vec"
         with loading(f"the wav2vec 2.0 model {settings.model}", advice):
             self._standardise = Wav2Vec2FeatureExtractor.from_pretrained(
@@ -39,7 +42,12 @@ class Wav2VecLoss(nn.Module):
 
     def forward(self, generated: Tensor, recorded: Tensor) -> Tensor:
         """The error as a share of the features' variance, so one weight suits any model."""
-        part = slice(-self._settings.clips, None), slice(self._settings.samples)
+        generated, recorded = (
+            resample(speech[-self._settings.clips :], self._rate, ANALYSIS_RATE)[
+                :, : self._settings.samples
+            ]
+            for speech in (generated, recorded)
+        )
         with torch.no_grad():
-            target = self.features(recorded[part])
-        return functional.mse_loss(self.features(generated[part]), target) / target.var()
+            target = self.features(recorded)
+        return functional.mse_loss(self.features(generated), target) / target.var()

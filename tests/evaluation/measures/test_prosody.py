@@ -36,7 +36,7 @@ def test_a_clip_without_pitch_has_no_spread(samples):
 def test_the_rise_is_that_of_the_last_syllable_alone():
     def speech(first, last):
         timings = [Timing("啊", "a1", 0, 1, 0, 0.75), Timing("啊", "a1", 1, 2, 0.75, 1)]
-        return Speech(0.1 * hum(np.repeat([first, first, first, last], RATE // 4)), timings)
+        return Speech(0.1 * hum(np.repeat([first, first, first, last], RATE // 4)), timings, RATE)
 
     assert final_rise(speech(-2, 3), speech(1, -1)) == pytest.approx(4, abs=0.1)
 

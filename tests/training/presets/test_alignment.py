@@ -104,7 +104,7 @@ def test_the_forward_sum_is_the_sum_over_all_monotonic_paths():
 
 def test_the_aligner_finds_a_planted_alignment_from_a_cold_start():
     torch.manual_seed(0)
-    aligner = Aligner(AlignerConfig(width=80, sharpness=0.05), token_width=16)
+    aligner = Aligner(AlignerConfig(width=80, sharpness=0.05), mel_bands=80, token_width=16)
     embeddings, spectra = torch.randn(30, 16), torch.randn(30, 80)
     optimizer = torch.optim.Adam(aligner.parameters(), 2e-3)
     for _ in range(200):

@@ -7,6 +7,7 @@ import torch
 import transformers
 from torch.nn.utils import parametrize
 
+from kouji.audio.spec import ANALYSIS
 from kouji.models.layers.convolution import Conv, Upsample
 from kouji.models.signal.spectrogram import magnitude_spectrogram
 from kouji.training.settings import load_settings
@@ -129,7 +130,9 @@ def test_the_posterior_is_that_of_transformers(models):
     torch.manual_seed(0)
     samples, voice = 0.1 * torch.randn(2, 20 * 256), ours.speakers.weight[:2].unsqueeze(1)
     mask = (torch.arange(20) < torch.tensor([[20], [13]])).float().unsqueeze(-1)
-    inputs = (tensor.transpose(1, 2) for tensor in (magnitude_spectrogram(samples), mask, voice))
+    inputs = (
+        tensor.transpose(1, 2) for tensor in (magnitude_spectrogram(samples, ANALYSIS), mask, voice)
+    )
     _, *expected = theirs.posterior_encoder(*inputs)
     for found, wanted in zip(ours.posterior(samples, mask, voice), expected, strict=True):
         torch.testing.assert_close(found * mask, wanted.transpose(1, 2), atol=1e-4, rtol=0)

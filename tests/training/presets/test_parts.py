@@ -74,6 +74,7 @@ def test_padding_changes_no_loss(tiny, preset, monkeypatch):
             voiced=torch.ones(1, frames, 1),
             frame_mask=(torch.arange(frames) < 36).float().view(1, -1, 1),
             speakers=torch.tensor([1]),
+            bandwidth=torch.tensor([8000.0]),
         )
         return {name: mean.value for name, mean in model(batch, Focus()).means.items()}
 

@@ -12,15 +12,15 @@ import torch
 from kouji.corpus.prepared import PreparedData
 from kouji.training.batches import collate
 from kouji.training.loop import train
-from kouji.training.process_group import Team, join_team
+from kouji.training.process_group import ProcessGroup, join_group
 from kouji.training.run_folder import save_tensors
 from kouji.training.settings import load_settings
 from kouji.training.trainer import Trainer
 
 
 def one_step_both_ways(data, output, cases):
-    """Store the state after a step by the team, and by one process on the joined batch."""
-    data, team = PreparedData(data), join_team()
+    """Store the state after a step by the group, and by one process on the joined batch."""
+    data, everyone = PreparedData(data), join_group()
     with (
         # Processes draw different noise, and bfloat16 would round differently in each.
         patch("torch.randn_like", lambda like: torch.full_like(like, 0.5)),
@@ -28,14 +28,14 @@ def one_step_both_ways(data, output, cases):
         patch("kouji.training.trainer.has_fast_bfloat16", lambda _: False),
     ):
         for name, (preset, changes, clips) in cases.items():
-            for kind, group in [("together", team), ("alone", Team(team.device))]:
+            for kind, group in [("together", everyone), ("alone", ProcessGroup(everyone.device))]:
                 trainer = Trainer(load_settings(preset, changes=changes), 2, group)
                 own = group.share(clips)
-                batch = collate([data[clip] for clip in own or clips], team.device)
+                batch = collate([data[clip] for clip in own or clips], group.device)
                 losses = trainer.take_step(batch, idle=not own)
                 state = {f"losses.{loss}": torch.tensor(value) for loss, value in losses.items()}
                 save_tensors(
-                    Path(output, f"{name}-{kind}-{team.rank}"), state | trainer.state_dict()
+                    Path(output, f"{name}-{kind}-{everyone.rank}"), state | trainer.state_dict()
                 )
 
 
@@ -43,7 +43,7 @@ def run(data, output, changes, fatal_step=None):
     take_step = Trainer.take_step
 
     def mortal(self, *arguments):
-        if self.step == fatal_step and self.team.rank == 1:
+        if self.step == fatal_step and self.group.rank == 1:
             os.kill(os.getpid(), signal.SIGKILL)
         return take_step(self, *arguments)
 

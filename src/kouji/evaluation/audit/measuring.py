@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from kouji.audio import SAMPLE_RATE, Samples, active_rms, speech_span
+from kouji.audio import ANALYSIS_RATE, Samples, active_rms, speech_span
 from kouji.detection import Scores, eer_change, eer_interval, equal_error, metrics
 from kouji.detection.intervals import share
 from kouji.evaluation.audit.results import (
@@ -30,8 +30,8 @@ class Property(NamedTuple):
 
 PROPERTIES = (
     Property("level", "dBFS", lambda samples: 20 * np.log10(max(active_rms(samples), 1e-6))),
-    Property("duration", "s", lambda samples: len(samples) / SAMPLE_RATE),
-    Property("leading silence", "s", lambda samples: speech_span(samples)[0] / SAMPLE_RATE),
+    Property("duration", "s", lambda samples: len(samples) / ANALYSIS_RATE),
+    Property("leading silence", "s", lambda samples: speech_span(samples)[0] / ANALYSIS_RATE),
 )
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kouji.audio import SAMPLE_RATE, Samples
-from kouji.audio.spectrum import FRAME_RATE
+from kouji.audio import ANALYSIS_RATE, Samples
+from kouji.audio.spec import ANALYSIS
 from kouji.corpus.pitch import track_pitch
 from kouji.errors import AudioError
 from kouji.synthesis import Speech
 
-_SHORTEST = SAMPLE_RATE // 10  # samples; Praat refuses a clip shorter than its window
+_SHORTEST = ANALYSIS_RATE // 10  # samples; Praat refuses a clip shorter than its window
 _QUARTILES_APART = 1.349  # standard deviations, in a normal distribution
 
 
@@ -38,8 +38,8 @@ def _voiced_semitones(samples: Samples, from_seconds: float = 0.0) -> NDArray[np
     if len(samples) < _SHORTEST:
         return np.zeros(0, np.float32)
     try:
-        pitch = track_pitch(samples)
+        pitch = track_pitch(samples, ANALYSIS)
     except AudioError:
         return np.zeros(0, np.float32)
-    first = round(from_seconds * FRAME_RATE)
+    first = round(from_seconds * ANALYSIS.frame_rate)
     return 12 * np.log2(pitch.hertz[first:][pitch.voiced[first:]])

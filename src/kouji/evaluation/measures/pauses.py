@@ -8,14 +8,14 @@ import numpy as np
 import parselmouth
 from scipy import ndimage
 
-from kouji.audio import SAMPLE_RATE, Samples, active_rms, speech_span
+from kouji.audio import ANALYSIS_RATE, Samples, active_rms, speech_span
 from kouji.synthesis import Speech
 
 Span = tuple[float, float]  # seconds
 
 _SHORTEST = 0.2  # seconds; longer than a stop's closure, shorter than a comma
 _MARGIN = 0.05  # seconds at each end, where the speech dies away and begins
-_WINDOW = SAMPLE_RATE // 50  # samples
+_WINDOW = ANALYSIS_RATE // 50  # samples
 _QUIET = 0.1  # of the speech's RMS: -20 dB
 _SILENT = 1e-5  # of the speech's RMS: digital silence counts as -100 dB
 _LOWEST_HUM, _HIGHEST_HUM = 45, 1000  # Hz; takes in the mains and any voice
@@ -39,9 +39,9 @@ def quiet_stretches(samples: Samples) -> list[Span]:
     power = ndimage.uniform_filter1d(np.square(samples[first:last], dtype=float), _WINDOW)
     runs, _ = ndimage.label(power < (_QUIET * active_rms(samples)) ** 2)
     return [
-        ((first + run.start) / SAMPLE_RATE, (first + run.stop) / SAMPLE_RATE)
+        ((first + run.start) / ANALYSIS_RATE, (first + run.stop) / ANALYSIS_RATE)
         for (run,) in ndimage.find_objects(runs)
-        if run.stop - run.start >= _SHORTEST * SAMPLE_RATE
+        if run.stop - run.start >= _SHORTEST * ANALYSIS_RATE
     ]
 
 
@@ -49,7 +49,7 @@ def measure_pauses(samples: Samples, spans: Sequence[Span]) -> list[Pause]:
     if not (speech_rms := active_rms(samples)):
         return []
     middles = (
-        samples[round((start + _MARGIN) * SAMPLE_RATE) : round((end - _MARGIN) * SAMPLE_RATE)]
+        samples[round((start + _MARGIN) * ANALYSIS_RATE) : round((end - _MARGIN) * ANALYSIS_RATE)]
         for start, end in spans
     )
     # The deviation leaves out a constant offset, which cannot be heard.
@@ -60,7 +60,7 @@ def measure_pauses(samples: Samples, spans: Sequence[Span]) -> list[Pause]:
 
 
 def _periodic(samples: Samples) -> float:
-    track = parselmouth.Sound(samples.astype(np.float64), SAMPLE_RATE).to_pitch_ac(
+    track = parselmouth.Sound(samples.astype(np.float64), ANALYSIS_RATE).to_pitch_ac(
         time_step=0.01, pitch_floor=_LOWEST_HUM, pitch_ceiling=_HIGHEST_HUM, silence_threshold=0.0
     )
     return float(np.mean(track.selected_array["frequency"] > 0))

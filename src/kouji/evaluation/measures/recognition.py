@@ -7,7 +7,7 @@ import jiwer
 import opencc
 import torch
 
-from kouji.audio import SAMPLE_RATE, Samples
+from kouji.audio import ANALYSIS_RATE, Samples
 from kouji.errors import TextError
 from kouji.files import Record
 from kouji.pretrained import loading
@@ -40,15 +40,15 @@ class Recogniser:
         self._network = torch.nn.Module.to(network, self._device)
 
     def transcribe(self, clips: Sequence[Samples]) -> list[str]:
-        if max(map(len, clips)) > MAX_SECONDS * SAMPLE_RATE:
+        if max(map(len, clips)) > MAX_SECONDS * ANALYSIS_RATE:
             raise TextError(f"a line takes over {MAX_SECONDS} s to say; split it")
         firsts = track(range(0, len(clips), _BATCH), "Recognising")
         return [text for at in firsts for text in self._transcribe_batch(clips[at : at + _BATCH])]
 
     def _transcribe_batch(self, clips: Sequence[Samples]) -> list[str]:
-        inputs = self._processor(list(clips), sampling_rate=SAMPLE_RATE, return_tensors="pt")
+        inputs = self._processor(list(clips), sampling_rate=ANALYSIS_RATE, return_tensors="pt")
         # More than anyone says in the time, yet an end to the loops that Whisper falls into.
-        limit = 16 + 14 * max(map(len, clips)) // SAMPLE_RATE
+        limit = 16 + 14 * max(map(len, clips)) // ANALYSIS_RATE
         features = inputs.input_features.to(self._device, self._dtype)
         tokens = self._network.generate(
             features, language="zh", task="transcribe", max_new_tokens=limit

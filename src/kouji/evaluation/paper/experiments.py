@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kouji import outputs
-from kouji.audio import SAMPLE_RATE, set_level
+from kouji.audio import ANALYSIS_RATE, set_level
 from kouji.audio.conditions import apply_gain
 from kouji.detection import Detector, Estimate, Scorer, Scores, eer_change, eer_interval
 from kouji.detection.intervals import mean_interval
@@ -78,7 +78,7 @@ class _Bench:
         rows, screened = [], []
         for clip in track(clips, "Scoring", count):
             heard = apply_gain(set_level(clip.samples), gain)
-            seconds = len(heard) / SAMPLE_RATE
+            seconds = len(heard) / ANALYSIS_RATE
             rows.append((self._scorer.score(heard), self._real.similarity(clip), seconds))
             if len(rows) <= self._screened:
                 screened.append(clip._replace(samples=heard))

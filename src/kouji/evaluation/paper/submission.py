@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
+from kouji.audio import ANALYSIS_RATE
 from kouji.audio.writing import indexed_audio, write_audio
 from kouji.errors import OptionError
 from kouji.evaluation.paper.experiments import Protocol
@@ -40,7 +41,11 @@ def write_submission(
 
     def write(name: str) -> tuple[str, str, str]:
         number, line = lines[name]
-        write_audio(scratch / name, [say(synthesizer, line, number, manner).samples])
+        write_audio(
+            scratch / name,
+            [say(synthesizer, line, number, manner).samples],
+            source_rate=ANALYSIS_RATE,
+        )
         return name, line.speaker, line.text
 
     files = indexed_audio(Path(output, _INDEX), _COLUMNS, lines)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kouji.audio import SAMPLE_RATE
+from kouji.audio import ANALYSIS_RATE, resample
 from kouji.errors import OptionError
 from kouji.evaluation.measures.averages import mean_of_known
 from kouji.evaluation.measures.intonation import final_rise
@@ -29,7 +29,7 @@ SETS = {
     "digits": set_items.DIGITS,
     "letters": set_items.LETTERS,
 }
-_AFTER_CARRIER = np.zeros(round(0.15 * SAMPLE_RATE), np.float32)
+_AFTER_CARRIER = np.zeros(round(0.15 * ANALYSIS_RATE), np.float32)
 
 
 class SetResult(Record, frozen=True):
@@ -49,7 +49,11 @@ class _Speaker(NamedTuple):
 
     def say(self, texts: Sequence[str]) -> list[Speech]:
         speak = self.synthesizer.speak
-        return [speak(text, self.voice, seed=self.seed + n) for n, text in enumerate(texts)]
+        said = (speak(text, self.voice, seed=self.seed + n) for n, text in enumerate(texts))
+        return [
+            Speech(resample(s.samples, s.sample_rate, ANALYSIS_RATE), s.timings, ANALYSIS_RATE)
+            for s in said
+        ]
 
 
 def choose_sets(names: Sequence[str]) -> list[str]:
@@ -70,10 +74,10 @@ def evaluate_sets(
         return
     synthesizer = Synthesizer(model)
     chosen = choose_voices(synthesizer, voices)
-    listener = Recogniser(recogniser)
+    whisper = Recogniser(recogniser)
     for voice in chosen:
         for name in names:
-            yield _measure(name, _Speaker(synthesizer, voice.name, seed), listener)
+            yield _measure(name, _Speaker(synthesizer, voice.name, seed), whisper)
 
 
 def _measure(name: str, speaker: _Speaker, recogniser: Recogniser) -> SetResult:

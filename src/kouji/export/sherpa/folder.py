@@ -14,7 +14,6 @@ from pathlib import Path
 import onnx
 from google.protobuf.message import DecodeError
 
-from kouji.audio import SAMPLE_RATE
 from kouji.errors import OptionError
 from kouji.export.folder import export
 from kouji.export.sherpa.graph import join_graphs
@@ -58,7 +57,7 @@ def _convert(folder: Path, output: Path) -> ModelDescription:
         "comment": "Kouji",  # Some other projects' names here would switch the front end.
         "language": "Chinese",
         "jieba": "1",  # selects the front end that matches whole words
-        "sample_rate": str(SAMPLE_RATE),
+        "sample_rate": str(description.audio.rate),
         "n_speakers": str(len(description.voices)),
     }
     entries = (f"{word} {' '.join(symbols)}\n" for word, symbols in vocabulary.lexicon.items())

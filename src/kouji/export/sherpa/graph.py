@@ -9,11 +9,10 @@ import numpy as np
 import onnx
 from onnx import compose, helper, numpy_helper, parser
 
-from kouji.audio import SAMPLE_RATE, SPEECH_LEVEL
-from kouji.audio.spectrum import FRAME_RATE, HOP
+from kouji.audio import SPEECH_LEVEL
 from kouji.export.sherpa.tokens import FOLLOWERS, MAX_PHONES, Vocabulary
 from kouji.synthesis.model_folder import DECODER, ENCODER, ModelDescription
-from kouji.synthesis.rendering import FADE, LEAD_FRAMES, MAX_PHONE_FRAMES, TAIL_FRAMES
+from kouji.synthesis.rendering import LEAD_FRAMES, MAX_PHONE_FRAMES, TAIL_FRAMES, fade_in
 from kouji.text.phones import START, silence
 
 # sherpa-onnx passes these unless it is told otherwise; the graph takes them as the model's own.
@@ -150,6 +149,7 @@ def _duration_noise_width(encoder: onnx.ModelProto) -> int:
 def _constants(
     description: ModelDescription, vocabulary: Vocabulary, duration_noise_width: int
 ) -> dict[str, np.ndarray]:
+    audio, fade = description.audio, fade_in(description.audio.hop)
     integers = {
         "index_zero": 0,
         "zero": [0],
@@ -157,7 +157,7 @@ def _constants(
         "last": [-1],
         "one_at_each_end": [1, 1],
         "as_tokens": [-1, 3],
-        "as_frames": [-1, HOP],
+        "as_frames": [-1, audio.hop],
         "follower_of": vocabulary.follower,
         "follower_count": len(FOLLOWERS),
         "nothing_follows": [FOLLOWERS.index(None)],
@@ -167,7 +167,7 @@ def _constants(
         "noise_width": [description.noise_width],
         "lead_frames": [LEAD_FRAMES],
         "tail_frames": [TAIL_FRAMES],
-        "faded_count": [2 * len(FADE)],
+        "faded_count": [2 * len(fade)],
     }
     floats = {
         "nought": 0,
@@ -176,15 +176,17 @@ def _constants(
         "noise_factor": description.speaking.noise_scale / _USUAL_NOISE_SCALE,
         "duration_noise_factor": description.speaking.duration_noise / _USUAL_DURATION_NOISE,
         "max_phone_frames": MAX_PHONE_FRAMES,
-        "pause_frames_of": np.outer(vocabulary.pause_seconds * FRAME_RATE, np.ones(MAX_PHONES)),
-        "pause_samples_of": vocabulary.pause_seconds * SAMPLE_RATE / _USUAL_SILENCE_SCALE,
-        "rendered_samples": (LEAD_FRAMES / _USUAL_SILENCE_SCALE + TAIL_FRAMES) * HOP,
+        "pause_frames_of": np.outer(
+            vocabulary.pause_seconds * audio.frame_rate, np.ones(MAX_PHONES)
+        ),
+        "pause_samples_of": vocabulary.pause_seconds * audio.rate / _USUAL_SILENCE_SCALE,
+        "rendered_samples": (LEAD_FRAMES / _USUAL_SILENCE_SCALE + TAIL_FRAMES) * audio.hop,
         "speech_level": SPEECH_LEVEL,
         "active_range": 10 ** (-25 / 10),
         "ceiling": 0.99,
         "max_gain": 1000,
-        "fade_in": FADE,
-        "fade_out": FADE[::-1],
+        "fade_in": fade,
+        "fade_out": fade[::-1],
     }
     return {
         "phones_of": vocabulary.phones.reshape(-1, MAX_PHONES, 3),

@@ -4,38 +4,43 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kouji.audio.spectrum import HOP, mel_filters
+from kouji.audio.spectrum import mel_filters
+from kouji.models.config import ModelConfig
 from kouji.models.interface import Labelled, Mean, masked_mean
 from kouji.models.layers.convnext import ConvNeXtConfig
 from kouji.models.precision import full_precision
-from kouji.models.signal.spectrogram import MEL_BANDS, power_spectrogram
-from kouji.text.phones import PHONES, TONE_COUNT
+from kouji.models.signal.spectrogram import power_spectrogram
+from kouji.text.phones import tone_count
 
-_FFT_SIZE = 512  # Half the mel loss's window, since consonants differ in how fast they change.
+_WINDOW_FRAMES = 2  # Half the mel loss's window, since consonants differ in how fast they change.
 _NETWORK = ConvNeXtConfig(width=128, blocks=3, kernel=7)
 
 
-class Listener(nn.Module):
+class PhoneRecogniser(nn.Module):
     filters: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, model: ModelConfig) -> None:
         super().__init__()
-        self.network = _NETWORK.build(MEL_BANDS, len(PHONES) + TONE_COUNT)
-        filters = torch.from_numpy(mel_filters(_FFT_SIZE, MEL_BANDS))
+        audio, self._hop = model.audio, model.audio.hop
+        self._classes = [len(model.phones), tone_count(model.phones)]
+        self.network = _NETWORK.build(audio.mel_bands, sum(self._classes))
+        filters = torch.from_numpy(
+            mel_filters(_WINDOW_FRAMES * audio.hop, audio.mel_bands, audio.rate)
+        )
         self.register_buffer("filters", filters, persistent=False)
 
     def forward(self, speech: Labelled) -> dict[str, Mean]:
         """How surprised it is by the true phones and tones, in nats a frame."""
         samples, tokens, mask = speech
         with full_precision(samples):
-            power = power_spectrogram(samples, _FFT_SIZE, HOP) @ self.filters
+            power = power_spectrogram(samples, _WINDOW_FRAMES * self._hop, self._hop) @ self.filters
             mel = (power + 1e-6).log() / 4 + 2
             if self.training:
                 # Heard through random microphones and noise, it learns cues that survive them.
                 colour = torch.randn_like(mel[:, :1, :5])
-                mel = mel + 0.25 * functional.interpolate(colour, MEL_BANDS, mode="linear")
+                mel = mel + 0.25 * functional.interpolate(colour, mel.shape[-1], mode="linear")
                 mel = mel + 0.15 * torch.randn_like(mel)
-        phone_logits, tone_logits = self.network(mel, mask).split([len(PHONES), TONE_COUNT], -1)
+        phone_logits, tone_logits = self.network(mel, mask).split(self._classes, -1)
         phones, tones, _ = tokens.unbind(-1)
         phones = phones * (tones > 0)  # The silent tokens, which have no tone, all sound alike.
         return {

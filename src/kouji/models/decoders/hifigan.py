@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kouji.audio.spectrum import HOP
+from kouji.audio.spec import AudioSpec
 from kouji.files import Record
 from kouji.models.interface import Mask, Mean, masked
 from kouji.models.layers.convolution import Conv, Upsample
@@ -23,13 +23,15 @@ class HifiGanConfig(Record, frozen=True, tag="hifi-gan", tag_field="kind"):
     paired: bool = True  # whether a plain convolution follows each dilated one
 
     def __post_init__(self) -> None:
-        if math.prod(self.rates) != HOP or any(rate < 2 for rate in self.rates):
-            raise ValueError(f"rates must be 2 or more and multiply to {HOP}")
         if not self.kernels or self.width < 2 ** len(self.rates):
             raise ValueError("each stage needs a kernel, and a width that can be halved")
         require_odd(*self.kernels)
 
-    def build(self, latent_width: int, voice_width: int) -> HifiGanDecoder:
+    def check(self, audio: AudioSpec) -> None:
+        if math.prod(self.rates) != audio.hop or any(rate % 2 for rate in self.rates):
+            raise ValueError(f"rates must be even and multiply to {audio.hop}")
+
+    def build(self, latent_width: int, voice_width: int, audio: AudioSpec) -> HifiGanDecoder:
         return HifiGanDecoder(self, latent_width, voice_width)
 
 
@@ -66,7 +68,7 @@ class HifiGanStage(nn.Module):
 
 
 class HifiGan(nn.Module):
-    """[batch, frames, inputs] to float32 [batch, frames * HOP], in a voice if it takes one."""
+    """[batch, frames, inputs] to float32 [batch, frames * hop], in a voice if it takes one."""
 
     def __init__(self, config: HifiGanConfig, inputs: int, voice_width: int = 0) -> None:
         super().__init__()

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kouji.audio import SAMPLE_RATE
+from kouji.audio import ANALYSIS_RATE
 
 INPUT_SAMPLES = 64_600  # 4.04 s. Layers that read nodes by position fix the length.
 POOLING = 3  # Every pooling window is this long.
@@ -20,9 +20,9 @@ _TAPS = 129
 def sinc_filters() -> Tensor:
     """Band-pass filters [filters, taps] whose edges are equally spaced in mel up to 8 kHz."""
     mel_corner = 700  # Hz
-    top = torch.tensor(SAMPLE_RATE / 2 / mel_corner, dtype=torch.float64).log1p()
+    top = torch.tensor(ANALYSIS_RATE / 2 / mel_corner, dtype=torch.float64).log1p()
     edges = mel_corner * torch.expm1(top * torch.linspace(0, 1, _FILTERS + 1, dtype=torch.float64))
-    cutoffs = edges[:, None] / (SAMPLE_RATE / 2)
+    cutoffs = edges[:, None] / (ANALYSIS_RATE / 2)
     low_passes = cutoffs * torch.sinc(cutoffs * (torch.arange(_TAPS) - _TAPS // 2))
     window = torch.hamming_window(_TAPS, periodic=False, dtype=torch.float64)
     return (low_passes.diff(dim=0) * window).float()

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kouji.audio import SAMPLE_RATE
+from kouji.audio import ANALYSIS_RATE
 from kouji.models.precision import full_precision
 
-TRAINING_SAMPLES = SAMPLE_RATE  # Evidence is local, so many short excerpts teach the most.
+TRAINING_SAMPLES = ANALYSIS_RATE  # Evidence is local, so many short excerpts teach the most.
 
 _FFT_SIZE, _HOP = 512, 128
 _LONG, _SHORT = 512, 160  # Windows that resolve the harmonics, and the glottal pulses.

@@ -11,7 +11,6 @@ from kouji.models.layers.convolution import Conv
 from kouji.models.layers.frames import token_of_frame
 from kouji.models.limits import Amount, Count
 from kouji.models.precision import full_precision
-from kouji.models.signal.spectrogram import MEL_BANDS
 
 _IMPOSSIBLE = -1e4  # a log probability; minus infinity would make gradients undefined
 _UNLIKELY = -18.4  # The prior's floor, 1e-8, leaves the evidence a way to overrule it.
@@ -24,7 +23,7 @@ class AlignerConfig(Record, frozen=True):
 
 
 class Aligner(nn.Module):
-    def __init__(self, config: AlignerConfig, token_width: int) -> None:
+    def __init__(self, config: AlignerConfig, mel_bands: int, token_width: int) -> None:
         super().__init__()
         self._sharpness = config.sharpness
         self.tokens = nn.Sequential(
@@ -33,11 +32,11 @@ class Aligner(nn.Module):
             nn.Linear(2 * token_width, config.width),
         )
         self.frames = nn.Sequential(
-            Conv(MEL_BANDS, 2 * MEL_BANDS, kernel=3),
+            Conv(mel_bands, 2 * mel_bands, kernel=3),
             nn.ReLU(),
-            nn.Linear(2 * MEL_BANDS, MEL_BANDS),
+            nn.Linear(2 * mel_bands, mel_bands),
             nn.ReLU(),
-            nn.Linear(MEL_BANDS, config.width),
+            nn.Linear(mel_bands, config.width),
         )
 
     def forward(

@@ -2,8 +2,7 @@
 
 from torch import Tensor, nn
 
-from kouji.audio.spectrum import HOP
-from kouji.files import Record
+from kouji.models.config import ModelConfig
 from kouji.models.decoders.hifigan import HifiGan, HifiGanConfig
 from kouji.models.fastspeech2.aligner import (
     Aligner,
@@ -31,8 +30,8 @@ from kouji.models.limits import SegmentFrames
 from kouji.models.precision import full_precision
 from kouji.models.signal.pitch import pitch_in_hertz, standardise_pitch
 from kouji.models.signal.spectrogram import (
-    MEL_BANDS,
     log_mel,
+    log_mel_spectrogram,
     magnitude_spectrogram,
     standardise_mel,
 )
@@ -40,7 +39,7 @@ from kouji.models.signal.spectrogram import (
 _LOG_ENERGY_CENTRE, _LOG_ENERGY_SPREAD = 2.5, 1.6  # of prepared clips, whose level is set
 
 
-class FastSpeech2Config(Record, frozen=True, tag="fastspeech2", tag_field="kind"):
+class FastSpeech2Config(ModelConfig, frozen=True, tag="fastspeech2", tag_field="kind"):
     segment_frames: SegmentFrames  # of each clip, vocoded in training
     encoder: TransformerConfig
     decoder: TransformerConfig
@@ -51,6 +50,7 @@ class FastSpeech2Config(Record, frozen=True, tag="fastspeech2", tag_field="kind"
     def __post_init__(self) -> None:
         if self.encoder.width != self.decoder.width:
             raise ValueError("the encoder and the decoder must have the same width")
+        self.vocoder.check(self.audio)
 
     def fewest_frames(self, tokens: int) -> int:
         return tokens
@@ -67,23 +67,23 @@ class FastSpeech2(SpeechModel):
         self.config, width = config, config.encoder.width
         self.speakers = nn.Embedding(speaker_count, width)
         self.speakers.weight.data *= 0.3
-        self.encoder = TextEncoder(config.encoder)
-        self.aligner = Aligner(config.aligner, width)
+        self.encoder = TextEncoder(config.encoder, config.phones)
+        self.aligner = Aligner(config.aligner, config.audio.mel_bands, width)
         self.duration, self.pitch, self.energy = (
             Predictor(config.predictors, width) for _ in range(3)
         )
         self.pitch_levels, self.energy_levels = LevelEmbedding(width), LevelEmbedding(width)
         self.decoder = Transformer(config.decoder)
-        self.to_mel = nn.Linear(width, MEL_BANDS)
-        self.vocoder = HifiGan(config.vocoder, MEL_BANDS)
+        self.to_mel = nn.Linear(width, config.audio.mel_bands)
+        self.vocoder = HifiGan(config.vocoder, config.audio.mel_bands)
 
     def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction:
         losses = {} if focus.part == "vocoder" else self._acoustic_losses(batch, focus.guided)
         if focus.part == "acoustic":
             return Reconstruction(losses, None, None)
         segments = Segments.draw(batch.frame_mask, self.config.segment_frames)
-        recorded = segments.of(batch.samples.unflatten(1, (-1, HOP))).flatten(1)
-        generated = self.vocoder(standardise_mel(log_mel(magnitude_spectrogram(recorded))))
+        recorded = segments.of(batch.samples.unflatten(1, (-1, self.config.audio.hop))).flatten(1)
+        generated = self.vocoder(standardise_mel(log_mel_spectrogram(recorded, self.config.audio)))
         return Reconstruction(losses, generated, recorded)
 
     def align(self, batch: Batch, mel: Tensor) -> Tensor:
@@ -93,8 +93,11 @@ class FastSpeech2(SpeechModel):
 
     def _acoustic_losses(self, batch: Batch, guided: bool) -> dict[str, Mean]:
         token_mask, mask = batch.token_mask, batch.frame_mask
-        magnitudes = magnitude_spectrogram(batch.samples)
-        mel, pitch = standardise_mel(log_mel(magnitudes)), standardise_pitch(batch.pitch)
+        magnitudes = magnitude_spectrogram(batch.samples, self.config.audio)
+        mel, pitch = (
+            standardise_mel(log_mel(magnitudes, self.config.audio)),
+            standardise_pitch(batch.pitch),
+        )
         log_energy = magnitudes.norm(dim=-1, keepdim=True).log()
         energy = (log_energy - _LOG_ENERGY_CENTRE) / _LOG_ENERGY_SPREAD
 
@@ -106,7 +109,7 @@ class FastSpeech2(SpeechModel):
         duration_error = self.duration(states, token_mask) - log_durations
         mel_error = self._mel(frames, pitch, energy, mask) - mel
         return {
-            "spectrogram": masked_mean(mel_error.abs() / MEL_BANDS, mask),
+            "spectrogram": masked_mean(mel_error.abs() / mel.shape[-1], mask),
             "duration": masked_mean(duration_error.square(), token_mask),
             "pitch": masked_mean((self.pitch(frames, mask) - pitch).square(), mask),
             "energy": masked_mean((self.energy(frames, mask) - energy).square(), mask),

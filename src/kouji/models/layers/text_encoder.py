@@ -1,21 +1,23 @@
 """Tokens to states that know their context."""
 
+from collections.abc import Sequence
+
 from torch import Tensor, nn
 
 from kouji.models.interface import Mask
 from kouji.models.layers.convnext import ConvNeXtConfig
 from kouji.models.layers.transformer import Transformer, TransformerConfig
 from kouji.text import Boundary
-from kouji.text.phones import PHONES, TONE_COUNT
+from kouji.text.phones import tone_count
 
 
 class TextEncoder(nn.Module):
     """[batch, tokens, 3] to [batch, tokens, width]."""
 
-    def __init__(self, config: ConvNeXtConfig | TransformerConfig) -> None:
+    def __init__(self, config: ConvNeXtConfig | TransformerConfig, phones: Sequence[str]) -> None:
         super().__init__()
-        self.phones = nn.Embedding(len(PHONES), config.width)
-        self.tones = nn.Embedding(TONE_COUNT, config.width)
+        self.phones = nn.Embedding(len(phones), config.width)
+        self.tones = nn.Embedding(tone_count(phones), config.width)
         self.boundaries = nn.Embedding(len(Boundary), config.width)
         # From zero, so that a mark that the corpus lacks changes nothing.
         nn.init.zeros_(self.boundaries.weight)

@@ -1,4 +1,4 @@
-"""Spectrograms as VITS defines them."""
+"""Spectrograms as VITS defines them, with a window of four frames."""
 
 from functools import cache
 
@@ -6,10 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kouji.audio.spectrum import HOP, mel_filters
+from kouji.audio.spec import AudioSpec
+from kouji.audio.spectrum import mel_filters
 from kouji.models.precision import full_precision
 
-FFT_SIZE, MEL_BANDS = 1024, 80
+_WINDOW_FRAMES = 4
 
 
 def power_spectrogram(samples: Tensor, fft_size: int, hop: int) -> Tensor:
@@ -22,20 +23,24 @@ def power_spectrogram(samples: Tensor, fft_size: int, hop: int) -> Tensor:
     return real + imaginary
 
 
-def magnitude_spectrogram(samples: Tensor) -> Tensor:
-    """[batch, samples] to [batch, frames, 513]."""
+def magnitude_bins(audio: AudioSpec) -> int:
+    return _WINDOW_FRAMES * audio.hop // 2 + 1
+
+
+def magnitude_spectrogram(samples: Tensor, audio: AudioSpec) -> Tensor:
+    """[batch, samples] to [batch, frames, magnitude_bins]."""
     # The floor keeps the root's gradient finite in digital silence.
-    return (power_spectrogram(samples, FFT_SIZE, HOP) + 1e-6).sqrt()
+    return (power_spectrogram(samples, _WINDOW_FRAMES * audio.hop, audio.hop) + 1e-6).sqrt()
 
 
-def log_mel_spectrogram(samples: Tensor) -> Tensor:
-    """[batch, samples] to [batch, frames, 80], in nepers."""
-    return log_mel(magnitude_spectrogram(samples))
+def log_mel_spectrogram(samples: Tensor, audio: AudioSpec) -> Tensor:
+    """[batch, samples] to [batch, frames, mel_bands], in nepers."""
+    return log_mel(magnitude_spectrogram(samples, audio), audio)
 
 
-def log_mel(magnitudes: Tensor) -> Tensor:
+def log_mel(magnitudes: Tensor, audio: AudioSpec) -> Tensor:
     with full_precision(magnitudes):
-        return (magnitudes @ _filters(magnitudes.device)).clamp(min=1e-5).log()
+        return (magnitudes @ _filters(audio, magnitudes.device)).clamp(min=1e-5).log()
 
 
 def standardise_mel(nepers: Tensor) -> Tensor:
@@ -44,5 +49,6 @@ def standardise_mel(nepers: Tensor) -> Tensor:
 
 
 @cache
-def _filters(device: torch.device) -> Tensor:
-    return torch.from_numpy(mel_filters(FFT_SIZE, MEL_BANDS)).to(device)
+def _filters(audio: AudioSpec, device: torch.device) -> Tensor:
+    filters = mel_filters(_WINDOW_FRAMES * audio.hop, audio.mel_bands, audio.rate)
+    return torch.from_numpy(filters).to(device)

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from kouji.audio.spectrum import HOP
-from kouji.files import Record
+from kouji.models.config import ModelConfig
 from kouji.models.decoders.hifigan import HifiGanConfig
+from kouji.models.decoders.interface import Decoder
 from kouji.models.decoders.source_filter import SourceFilterConfig
 from kouji.models.interface import (
     EVERYTHING,
@@ -23,6 +23,7 @@ from kouji.models.layers.text_encoder import TextEncoder
 from kouji.models.layers.transformer import TransformerConfig
 from kouji.models.limits import Amount, Count, Even, SegmentFrames
 from kouji.models.signal.background import background_like
+from kouji.models.signal.bands import low_pass
 from kouji.models.signal.spectrogram import log_mel_spectrogram
 from kouji.models.vits.durations import DurationConfig, StochasticDurations
 from kouji.models.vits.flow import Flow, FlowConfig
@@ -32,7 +33,7 @@ from kouji.models.vits.prior import FramePriorConfig
 from kouji.models.vits.token_prior import TokenPriorConfig
 
 
-class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
+class VitsConfig(ModelConfig, frozen=True, tag="vits", tag_field="kind"):
     """Each part's configuration names its kind and builds it."""
 
     latent_width: Even
@@ -52,6 +53,8 @@ class VitsConfig(Record, frozen=True, tag="vits", tag_field="kind"):
             self.prior, TokenPriorConfig
         ):
             raise ValueError("a source-filter decoder needs the pitch of a frame prior")
+        if isinstance(self.decoder, HifiGanConfig):
+            self.decoder.check(self.audio)
 
     def fewest_frames(self, tokens: int) -> int:
         """That a clip of so many tokens must have to be learnt from."""
@@ -68,12 +71,12 @@ class Vits(SpeechModel):
         text, latent, voice = config.text_encoder.width, config.latent_width, config.voice_width
         self.speakers = nn.Embedding(speaker_count, voice)
         self.speakers.weight.data *= config.voice_deviation
-        self.text_encoder = TextEncoder(config.text_encoder)
+        self.text_encoder = TextEncoder(config.text_encoder, config.phones)
         self.durations = StochasticDurations(config.durations, text, voice)
         self.prior = config.prior.build(text, latent, voice)
-        self.posterior = config.posterior.build(latent, voice)
+        self.posterior = config.posterior.build(latent, voice, config.audio)
         self.flow = Flow(config.flow, latent, voice)
-        self.decoder = config.decoder.build(latent, voice)
+        self.decoder: Decoder = config.decoder.build(latent, voice, config.audio)
         self.noise_width = latent + self.decoder.noise_width
         self.duration_noise_width = 2 * self.prior.states_per_token
 
@@ -89,28 +92,33 @@ class Vits(SpeechModel):
         losses["kl"] = masked_mean(divergence(posterior, prior, flowed), mask)
         losses["duration"] = self.durations.loss(states, durations, state_mask, voice)
 
-        rehearsed = min(focus.rehearsed, len(latent) // 2)
-        if rehearsed:
-            expected = self.flow.inverse(*(part[:rehearsed] for part in (prior.mean, mask, voice)))
-            latent = torch.cat([expected, latent[rehearsed:]])
+        from_prior = min(focus.prior_clips, len(latent) // 2)
+        if from_prior:
+            expected = self.flow.inverse(*(part[:from_prior] for part in (prior.mean, mask, voice)))
+            latent = torch.cat([expected, latent[from_prior:]])
 
-        segments = Segments.draw(mask, self.config.segment_frames)
-        recorded, inside = segments.of(batch.samples.unflatten(1, (-1, HOP))), segments.of(mask)
+        audio, segments = self.config.audio, Segments.draw(mask, self.config.segment_frames)
+        recorded, inside = (
+            segments.of(batch.samples.unflatten(1, (-1, audio.hop))),
+            segments.of(mask),
+        )
         generated, decoder_losses = self.decoder.reconstruct(
             segments.of(latent), segments.of(batch.pitch), segments.of(batch.voiced), inside, voice
         )
         losses |= decoder_losses
         if focus.background:
             generated = generated + background_like(batch.samples, mask, generated.shape[1])
-        generated = generated.view_as(recorded) * inside
+        # A narrow recording says nothing of the band above it, which the wide ones teach.
+        generated = low_pass(generated, batch.bandwidth, audio.rate).view_as(recorded) * inside
+        recorded = low_pass(recorded.flatten(1), batch.bandwidth, audio.rate).view_as(recorded)
         spoken = Labelled(generated.flatten(1), segments.of(tokens_by_frame(batch)), inside)
 
         # Text alone cannot match a recording in detail, and trying to would blur it.
         edge = self.decoder.edge_frames
-        judged = slice(rehearsed, None), slice(edge, recorded.shape[1] - edge)
+        judged = slice(from_prior, None), slice(edge, recorded.shape[1] - edge)
         mel = None
         if self.config.whole_clip_mel:
-            mel = segments.of(log_mel_spectrogram(batch.samples))[judged]
+            mel = segments.of(log_mel_spectrogram(batch.samples, audio))[judged]
         return Reconstruction(
             losses, generated[judged].flatten(1), recorded[judged].flatten(1), mel, spoken
         )

@@ -1,0 +1,39 @@
+"""Stored formats of earlier releases, brought up to date as they are read. No file is changed.
+
+Each list holds one function for each version from 1 on, which turns its JSON into the next
+version's. The values here are facts about old files, so they follow no other constant.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+type Tree = dict[str, Any]
+type Migration = Callable[[Tree], Tree]
+
+_AUDIO_1 = {"rate": 16_000, "hop": 256, "mel_bands": 80}
+_PHONES_1 = (  # noqa: SIM905
+    "_ ^ , $ b p m f d t n l g k h j q x zh ch sh r z c s y w ' a o e ai ei ao ou an en ang eng "
+    "ong er i ia ie iao iu ian in iang ing iong u ua uo uai ui uan un uang v ve van vn ii iii"
+).split()
+
+
+def _with_audio_and_phones(tree: Tree) -> Tree:
+    return tree | {"audio": _AUDIO_1, "phones": _PHONES_1}
+
+
+def _run_from_1(run: Tree) -> Tree:
+    settings = run["settings"]
+    settings["model"] = _with_audio_and_phones(settings["model"])
+    for phase in settings["phases"].values():
+        phase["prior_clips"] = phase.pop("rehearsed_clips", 0)
+    return run
+
+
+def tensor_name(stored: str) -> str:
+    """Today's name for a tensor of a run's checkpoint."""
+    return stored.replace("listener", "phone_recogniser")
+
+
+PREPARED_DATA: list[Migration] = [_with_audio_and_phones]
+RUN: list[Migration] = [_run_from_1]
+MODEL: list[Migration] = [_with_audio_and_phones]

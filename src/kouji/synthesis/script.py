@@ -1,0 +1,37 @@
+"""An utterance as the tokens that a model reads."""
+
+from dataclasses import dataclass
+from string import ascii_letters
+
+from kouji.documents.utterances import Utterance
+from kouji.text import PAUSE_SECONDS, Boundary
+from kouji.text.phones import END, PAUSE, START, Token, is_english, silence, syllable_tokens
+
+_LETTERS = frozenset(ascii_letters)
+
+
+@dataclass(frozen=True)
+class Script:
+    tokens: list[Token]
+    spans: list[tuple[int, int]]  # each syllable's first token and the one after its last
+    pauses: dict[int, float]  # seconds, for each token that is a pause inside the utterance
+    spelled: list[int]  # the tokens that carry Mandarin names of Latin letters
+
+
+def write_script(utterance: Utterance) -> Script:
+    opens_sentence = utterance.follows is None or utterance.follows >= Boundary.SENTENCE
+    tokens = [silence(START if opens_sentence else PAUSE)]
+    spans, pauses, spelled = [], {}, list[int]()
+    for syllable in utterance.syllables:
+        first = len(tokens)
+        tokens += syllable_tokens(syllable.pinyin, syllable.boundary)
+        spans.append((first, len(tokens)))
+        if syllable.character in _LETTERS and not (
+            is_english(syllable.pinyin) or syllable.pinyin.endswith("5")
+        ):
+            spelled += range(first, len(tokens))
+        if syllable.boundary in PAUSE_SECONDS and syllable is not utterance.syllables[-1]:
+            pauses[len(tokens)] = PAUSE_SECONDS[syllable.boundary]
+            tokens.append(silence(PAUSE))
+    closes_sentence = utterance.syllables[-1].boundary >= Boundary.SENTENCE
+    return Script([*tokens, silence(END if closes_sentence else PAUSE)], spans, pauses, spelled)
