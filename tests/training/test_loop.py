@@ -40,7 +40,7 @@ def test_held_out_losses_fall_and_reach_tensorboard_with_audio(prepared, setting
     events = EventAccumulator(str(tmp_path)).Reload()
     for loss in ("mel", "pitch", "duration"):
         first, *_, last = events.Scalars(f"validation/{loss}")
-        assert last.value < 0.95 * first.value, loss
+        assert last.value < 0.9 * first.value, loss
     assert any(tag.endswith("/spoken") for tag in events.Tags()["audio"])
 
 

@@ -71,7 +71,7 @@ def test_exported_graphs_equal_torch_and_speak(runs, preset, tmp_path):
         arrays = [tensor.numpy() for tensor in speaking]
         np.testing.assert_allclose(exact.decode(*arrays, 0.5, 1.1), expected, atol=1e-4)
         error = np.std(rounded.decode(*arrays, 0.5, 1.1) - expected) / np.std(expected)
-        assert 1e-4 < error < 0.1  # Barely trained, these models round less kindly than real ones.
+        assert 1e-4 < error < 0.05
     assert len(kouji.Synthesizer(tmp_path / "int8").speak("你好", speed=1.3).timings) == 2
 
 
