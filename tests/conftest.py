@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hypothesis import settings
 
 import kouji
 from kouji.cli import main
+from kouji.files import ENCODING
+from kouji.synthesis.timings import Timing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,10 +25,11 @@ def shared():
 
 
 @pytest.fixture
-def kouji_command(capsys):
+def kouji_command(capsys, monkeypatch):
     """Run `kouji ARGUMENTS` in this process and return (status, stdout, stderr)."""
 
     def run(*arguments):
+        monkeypatch.setenv(ENCODING, "")  # --encoding sets it, for the rest of the process.
         status = main([str(argument) for argument in arguments])
         return status, *capsys.readouterr()
 
@@ -34,18 +38,19 @@ def kouji_command(capsys):
 
 @pytest.fixture(scope="session")
 def spoken_corpus(tmp_path_factory):
-    """A manifest of 40 clips by "low" and "high", and each clip's true timings by name."""
-    folder = tmp_path_factory.mktemp("corpus")
-    synthesizer = kouji.Synthesizer()
-    by_pitch = sorted(synthesizer.description.voices, key=lambda voice: voice.pitch_hz)
-    sentences = (Path(__file__).parents[1] / "benchmarks/sentences.txt").read_text("utf-8").split()
+    """A manifest of 40 clips by "low" and "high", and each clip's true timings by name.
+
+    The speech is synthetic and frozen, so that no test's result moves with the bundled voice.
+    Kouji 0.1's voices shan and lan said each line in turn, with its number as the seed.
+    """
+    stored, folder = Path(__file__).with_name("spoken_corpus"), tmp_path_factory.mktemp("corpus")
+    speech, rate = soundfile.read(stored / "speech.opus")
+    clips = map(json.loads, (stored / "clips.jsonl").read_text("utf-8").splitlines())
     rows, timings = ["path\tspeaker\ttext"], {}
-    for number, text in enumerate(sentences):
-        speaker, voice = [("low", by_pitch[0]), ("high", by_pitch[-1])][number % 2]
-        speech = synthesizer.speak(text, voice.name, seed=number)
-        soundfile.write(folder / f"{number}.wav", speech.samples, speech.sample_rate)
-        rows.append(f"{number}.wav\t{speaker}\t{text}")
-        timings[str(number)] = speech.timings
+    for number, clip in enumerate(clips):
+        soundfile.write(folder / f"{number}.wav", speech[slice(*clip["samples"])], rate)
+        rows.append(f"{number}.wav\t{clip['speaker']}\t{clip['text']}")
+        timings[str(number)] = [Timing(*timing) for timing in clip["timings"]]
     (folder / "clips.tsv").write_text("\n".join(rows), "utf-8")
     return folder / "clips.tsv", timings
 

@@ -3,7 +3,15 @@ import csv
 import pytest
 
 from kouji.errors import FileError
-from kouji.files import Record, atomic, read_record, read_text, write_record, write_table
+from kouji.files import (
+    Record,
+    atomic,
+    decode_text,
+    read_record,
+    read_text,
+    write_record,
+    write_table,
+)
 
 TEXT = "今天天气很好。\n我们去公园散步。\n"
 
@@ -18,6 +26,39 @@ class Stored(Record, frozen=True):
 def test_text_reads_the_same_however_it_was_saved(tmp_path, encoding, line_end):
     (tmp_path / "a.txt").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
     assert read_text(tmp_path / "a.txt") == TEXT
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "text", ["长沙", "小猫", "谢谢", "好", "单于 chan2 yu2\n", "猖獗", "约莫3"]
+)
+def test_a_word_or_two_is_read_rightly(text, encoding):
+    assert decode_text(text.encode(encoding), "a.txt") == text
+
+
+@pytest.mark.parametrize("text", ["", "café", "25°", "nǐ hǎo", "Copyright © 2024"])
+def test_utf8_without_chinese_is_not_taken_for_gbk(text):
+    assert decode_text(text.encode(), "a.txt") == text
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "big5"])
+def test_traditional_characters_are_read(encoding):
+    text = "今天天氣很好，我們去公園散步。"
+    assert decode_text(text.encode(encoding), "a.txt") == text
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("猫", "gbk"), ("銀行", "gbk"), ("臺灣", "big5")])
+def test_a_doubtful_file_is_refused_until_its_encoding_is_named(
+    kouji_command, tmp_path, text, encoding
+):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    (tmp_path / "words.txt").write_text("单于 chan2 yu2", "utf-8")
+    command = "read", "--file", tmp_path / "a.txt", "--lexicon", tmp_path / "words.txt"
+    status, _, error = kouji_command(*command)
+    assert status == 1 and text in error and "--encoding" in error
+    assert kouji_command(*command, "--encoding", encoding)[1] == kouji_command("read", text)[1]
+    assert "no encoding is called 'x'" in kouji_command(*command, "--encoding", "x")[2]
+    assert "is not ascii text" in kouji_command(*command, "--encoding", "ascii")[2]
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

@@ -1,7 +1,9 @@
 """Users' text files in; whole files and versioned records out."""
 
+import codecs
 import csv
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,10 +12,18 @@ from pathlib import Path
 
 import msgspec
 
-from kouji.errors import FileError
+from kouji.errors import FileError, OptionError
 from kouji.migrations import Migration
 
 PathLike = str | os.PathLike[str]
+
+ENCODING = "KOUJI_ENCODING"  # the variable that names the encoding of files that are not Unicode
+_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs"
+_NAME_IT = "name its encoding with --encoding"
+_WIDE_CHARACTER = re.compile(rb"[\xe0-\xf4]")  # in UTF-8: Chinese, and no European letter
+_ACCENT = re.compile(rb"[A-Za-z][\xc2-\xc7]|\d\xc2|[\xc2-\xc7].[A-Za-z]")  # in UTF-8: café, 25°
+_SIMPLIFIED = re.compile(rb"(?:[\x00-\x7f]|[\xa1-\xa3\xb0-\xf7][\xa1-\xfe])*")  # GB 2312's hanzi
+_ENOUGH_TO_GUESS = 24  # bytes that are not ASCII
 
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,15 +43,37 @@ def read_bytes(path: PathLike) -> bytes:
 
 def decode_text(data: bytes, name: PathLike) -> str:
     """Text from bytes in any encoding that Chinese is saved in, with "\\n" for line ends."""
+    try:
+        text = data.decode(_encoding_of(data, name))
+    except UnicodeError as error:
+        raise FileError(f"{name} is not {error.args[0]} text; {_NAME_IT}") from error
+    except LookupError:
+        raise OptionError(f"no encoding is called {os.environ[ENCODING]!r}") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(data: bytes, name: PathLike) -> str:
     import chardet  # Kept off the start-up path of commands that read no file.
 
-    encodings = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs"]
-    found = chardet.detect(data, include_encodings=encodings, no_match_encoding="gb18030")
-    try:
-        text = data.decode(found["encoding"] or "utf-8")
-    except UnicodeError as error:
-        raise FileError(f"{name} is not text in UTF-8, UTF-16, GBK or Big5") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    guess = codecs.lookup(found["encoding"] or "utf-8").name
+    if guess.startswith("utf") and (guess != "utf-8" or _WIDE_CHARACTER.search(data)):
+        return guess
+    if named := os.environ.get(ENCODING):
+        return named
+    beyond_ascii = len(data) - len(data.decode("ascii", "ignore"))  # bytes
+    european = guess == "utf-8" and (5 * beyond_ascii <= len(data) or _ACCENT.search(data))
+    if european or beyond_ascii >= _ENOUGH_TO_GUESS:
+        return guess
+    # A few words are too little for statistics: 谢谢 in GBK is "лл" in UTF-8, and Big5 too.
+    if _SIMPLIFIED.fullmatch(data) and (guess != "utf-8" or beyond_ascii > 2):
+        return "gbk"
+    readings = {each: data.decode(each, "replace") for each in ("utf-8", "gbk", "big5hkscs")}
+    fitting = {each: text for each, text in readings.items() if "\ufffd" not in text}
+    if len(fitting) > 1:
+        rivals = (f"{text[:20]!r} in {each}" for each, text in fitting.items())
+        raise FileError(f"{name} could be {' or '.join(rivals)}; {_NAME_IT}")
+    return next(iter(fitting), guess)
 
 
 def read_text(path: PathLike) -> str:

@@ -1,5 +1,6 @@
 """The `kouji` command. Each subcommand's module is imported only when it is run."""
 
+import argparse
 import io
 import logging
 import os
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from kouji.errors import KoujiError
+from kouji.files import ENCODING
 
 # name: (where it lives, the extra that it needs, its line in --help)
 COMMANDS = {
@@ -29,6 +31,7 @@ COMMANDS = {
 app = App(
     name="kouji",
     help="Fast offline Mandarin text-to-speech, and a bench for anti-spoofing detectors.",
+    help_epilogue="Any command takes `--encoding gbk`, or another, for text that is not Unicode.",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
@@ -41,6 +44,30 @@ def _fail(message: object, status: int = 1) -> int:
     return status
 
 
+def _run(arguments: Sequence[str]) -> int:
+    common = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    common.add_argument("--encoding")
+    options, command = common.parse_known_args(arguments)
+    if options.encoding:
+        os.environ[ENCODING] = options.encoding
+    try:
+        status = app(command, exit_on_error=False, print_error=False) or 0
+    except ImportError as error:
+        if not (extra := COMMANDS[command[0]][1]):
+            raise
+        return _fail(f"{command[0]} needs the [{extra}] extra ({error.__cause__ or error})")
+    sys.stdout.flush()  # A failure at exit would be a traceback.
+    return status
+
+
+def _abandon_output() -> None:
+    """Drop what standard output cannot take, or Python would complain again at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -51,18 +78,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         logging.lastResort.setLevel(logging.INFO)
     logging.getLogger("kouji").setLevel(logging.INFO)
     try:
-        return app(arguments, exit_on_error=False, print_error=False) or 0
-    except CycloptsError as error:
+        return _run(arguments)
+    except (CycloptsError, argparse.ArgumentError) as error:
         return _fail(error, status=2)
     except KoujiError as error:
         return _fail(error)
-    except ImportError as error:
-        if not (extra := COMMANDS[arguments[0]][1]):
-            raise
-        return _fail(f"{arguments[0]} needs the [{extra}] extra ({error.__cause__ or error})")
     except KeyboardInterrupt:
         return _fail("stopped", status=130)
     except BrokenPipeError:
-        # The reader has left; Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()
         return 141
+    except OSError as error:
+        # Standard output, a temporary folder or a library's own file: a full disk, most often.
+        _abandon_output()
+        return _fail(": ".join(map(str, filter(None, [error.filename, error.strerror]))) or error)
