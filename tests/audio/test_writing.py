@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import struct
 import wave
 from functools import partial
@@ -143,3 +144,26 @@ def test_refusals_name_their_cause(tmp_path):
     (tmp_path / "folder.wav").mkdir()
     with pytest.raises(FileError, match="not an ordinary file"):
         write_audio(tmp_path / "folder.wav", CHUNKS)
+
+
+def test_a_pipe_that_claims_to_be_seekable_gets_one_header():
+    class WindowsPipe(io.FileIO):
+        def seekable(self):
+            return True
+
+        def seek(self, *_):
+            return 0
+
+        tell = seek
+
+    reader, writer = os.pipe()
+    with WindowsPipe(writer, "w") as pipe:
+        write_stream(pipe, [TONE[:100]], Encoder("wav", 16000))
+    with io.FileIO(reader) as pipe:
+        assert pipe.readall().count(b"RIFF") == 1
+
+
+def test_a_file_opened_to_append_gets_one_header(tmp_path):
+    with (tmp_path / "a.wav").open("ab") as stream:
+        write_stream(stream, CHUNKS, Encoder("wav", 16000))
+    assert (tmp_path / "a.wav").read_bytes().count(b"RIFF") == 1

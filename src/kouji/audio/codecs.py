@@ -5,7 +5,8 @@ import os
 import struct
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -83,6 +84,14 @@ def wav_header(rate: int, label: bytes, data_size: int | None) -> bytes:
     return header(b"RF64", sizes + described)
 
 
+@contextmanager
+def _scratch_space() -> Iterator[None]:
+    try:
+        yield
+    except (soundfile.LibsndfileError, AssertionError) as error:  # It asserts a whole write.
+        raise AudioError(f"cannot encode audio; is {tempfile.gettempdir()} full?") from error
+
+
 class _Sndfile(Codec):
     """libsndfile, writing to a scratch file of which only the opening is kept.
 
@@ -96,18 +105,21 @@ class _Sndfile(Codec):
         self._scratch = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         weakref.finalize(self, self._scratch.close)
         # A descriptor of its own: if the stream is abandoned, it still writes when it is collected.
-        self._sound = soundfile.SoundFile(os.dup(self._scratch.fileno()), "w", rate, 1, **settings)
+        descriptor = os.dup(self._scratch.fileno())
+        with _scratch_space():
+            self._sound = soundfile.SoundFile(descriptor, "w", rate, 1, **settings)
         self._opening = b""
 
     def opening(self, label: bytes) -> bytes | None:
         return self._add_label(self._opening, label) if self._opening else None
 
     def encode(self, pcm: Pcm) -> bytes:
-        self._sound.write(pcm)
+        with _scratch_space():
+            self._sound.write(pcm)
         return self._take()
 
     def finish(self) -> bytes:
-        with self._scratch:
+        with self._scratch, _scratch_space():
             self._sound.close()
             return self._take()
 

@@ -1,5 +1,8 @@
 """Samples to audio files that say that they are synthetic."""
 
+import io
+import os
+import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
@@ -54,7 +57,7 @@ def indexed_audio(index: Path, header: Sequence[str], names: Iterable[str]) -> d
 
 def write_stream(stream: IO[bytes], chunks: Iterable[Samples], encoder: Encoder) -> None:
     """Write to an open file or pipe, passing each chunk on at once."""
-    start = stream.tell() if stream.seekable() else None
+    start = stream.tell() if _is_file(stream) else None
     for encoded in encoder.stream(chunks):
         stream.write(encoded)
         stream.flush()
@@ -62,4 +65,15 @@ def write_stream(stream: IO[bytes], chunks: Iterable[Samples], encoder: Encoder)
         end = stream.tell()
         stream.seek(start)
         stream.write(encoder.final_opening())
+        stream.flush()
+        if stream.tell() > end:  # It was opened to append, so that went to the end.
+            stream.truncate(end)
         stream.seek(end)
+
+
+def _is_file(stream: IO[bytes]) -> bool:
+    """On Windows a pipe claims to be seekable, and the seek then does nothing."""
+    try:
+        return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except io.UnsupportedOperation:
+        return stream.seekable()

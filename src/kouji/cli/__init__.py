@@ -1,10 +1,12 @@
 """The `kouji` command. Each subcommand's module is imported only when it is run."""
 
 import argparse
+import errno
 import io
 import logging
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
@@ -68,6 +70,12 @@ def _abandon_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _report_thread_failure(failure: threading.ExceptHookArgs) -> None:
+    # TensorBoard's writer meets a full disk first, and hands the error on to the main thread.
+    if getattr(failure.exc_value, "errno", None) not in (errno.ENOSPC, errno.EDQUOT):
+        threading.__excepthook__(failure)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -76,6 +84,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if logging.lastResort:
         # This handler looks up standard error for each line, so it prints above a progress bar.
         logging.lastResort.setLevel(logging.INFO)
+    threading.excepthook = _report_thread_failure
     logging.getLogger("kouji").setLevel(logging.INFO)
     try:
         return _run(arguments)
