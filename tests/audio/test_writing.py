@@ -158,12 +158,12 @@ def test_a_pipe_that_claims_to_be_seekable_gets_one_header():
 
     reader, writer = os.pipe()
     with WindowsPipe(writer, "w") as pipe:
-        write_stream(pipe, [TONE[:100]], Encoder("wav", 16000))
+        writing.write_stream(pipe, [TONE[:100]], Encoder("wav", 16000))
     with io.FileIO(reader) as pipe:
         assert pipe.readall().count(b"RIFF") == 1
 
 
 def test_a_file_opened_to_append_gets_one_header(tmp_path):
     with (tmp_path / "a.wav").open("ab") as stream:
-        write_stream(stream, CHUNKS, Encoder("wav", 16000))
+        writing.write_stream(stream, CHUNKS, Encoder("wav", 16000))
     assert (tmp_path / "a.wav").read_bytes().count(b"RIFF") == 1
