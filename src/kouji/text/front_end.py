@@ -6,11 +6,11 @@ from typing import Literal, get_args
 
 from kouji.errors import OptionError, TextError
 from kouji.text.dictionary import UNSTRESSED, load_dictionary
-from kouji.text.english.phrases import english_parts
-from kouji.text.latin import LATIN_WORD, transliterated_parts
+from kouji.text.english.stretches import english_stretches
 from kouji.text.lexicon import Given, Lexicon, LexiconLike, as_lexicon
 from kouji.text.normalization import Normalized, normalize
 from kouji.text.pauses import cut, pause_at, stronger
+from kouji.text.phones import is_english
 from kouji.text.polyphones import load_chooser
 from kouji.text.reading import Boundary, Reading, Syllable
 from kouji.text.tones import apply_sandhi
@@ -18,6 +18,7 @@ from kouji.text.tones import apply_sandhi
 # "paper" is g2pM on every polyphone and pypinyin for the rest.
 Polyphones = Literal["context", "paper"]
 
+_LATIN = re.compile("[A-Za-z]")
 _INITIALS = re.compile("[A-Z]{2,}")
 
 
@@ -34,11 +35,27 @@ def _tones(listed: str) -> tuple[str, str]:
     return (f"{listed[1:-1]}5", listed[1:]) if listed[0] == UNSTRESSED else (listed, listed)
 
 
+def _transliterate_given(written: Normalized) -> None:
+    """Put the nearest Mandarin syllables in place of the user's English phones."""
+    for start, given in written.given.items():
+        if is_english(given.syllables[0]):
+            from kouji.text.transliteration import transliterate
+
+            nearest = transliterate("-".join(given.syllables).split("-"))
+            written.given[start] = given._replace(syllables=nearest)
+
+
 def _add_latin_words(written: Normalized, english: bool) -> None:
     """Give a reading to each run of letters that the user has not given one."""
     text = written.text
-    if not LATIN_WORD.search(text):
+    if not english:
+        _transliterate_given(written)
+    if not _LATIN.search(text):
         return
+    # Imported only now, so that plain Chinese does not wait for them.
+    from kouji.text.english.phrases import english_parts
+    from kouji.text.latin import transliterated_parts
+
     for start, given in written.given.items():
         text = text[:start] + " " * given.length + text[start + given.length :]
     for start, end, syllables in english_parts(text) if english else transliterated_parts(text):
@@ -138,7 +155,8 @@ def _pieces(
     held: list[Reading] = []
     last: Syllable | None = None
     for start, end in cut(text):
-        written = normalize(text[start:end], lexicon, start)
+        stretches = english_stretches(text, start, end) if english else []
+        written = normalize(text[start:end], lexicon, start, stretches)
         opening, reading = _read_sentence(written, polyphones, english)
         if last:
             last.boundary = stronger(last.boundary, opening)

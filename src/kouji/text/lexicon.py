@@ -1,4 +1,4 @@
-"""The user's own readings: a lexicon, and pinyin written into the text."""
+"""The user's own readings: a lexicon, and readings written into the text."""
 
 import json
 import re
@@ -12,13 +12,19 @@ from kouji.files import PathLike, read_text
 from kouji.tables import Columns, named_columns, parse_table
 from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
-from kouji.text.pinyin import parse_pinyin
+from kouji.text.english.arpabet import parse_arpabet
+from kouji.text.phones import ENGLISH_VOWELS, PHONES
+from kouji.text.pinyin import is_toneless_pinyin, parse_pinyin
 
 _INLINE = re.compile(r"[\[［]([^\[\]［］\n]{1,80})[\]］]|[(（]([^()（）\d\n]{1,80})[)）]")
 _ALPHANUMERIC = re.compile("[A-Za-z0-9]+$")
 _FIELD_SEPARATOR = re.compile(r"\s*[\t,，;；=|：][\s,;|]*|:\s+|(?<![uU]):")
 _COMMENT = re.compile(r"(?m)(?:^|[^\S\n])#.*")
 _TONED = re.compile("[a-z][1-5]|[āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜ]")
+_RESPELLING = re.compile("[A-Za-z][A-Za-z'’ -]*")
+_TITLE = re.compile(
+    r"(?i)\b(?:lexicon|dictionary|glossary|pronunciations?|words|terms|names|list)\b"
+)
 _HEADINGS = {
     "word": ("word", "term", "词语", "词", "词汇", "词条", "单词"),
     "reading": ("pinyin", "reading", "pronunciation", "拼音", "读音", "发音", "注音", "读法"),
@@ -43,13 +49,20 @@ class Override(NamedTuple):
 
 
 def inline_pinyin(text: str, folded: str) -> list[Override]:
-    """Each 重庆[chong2 qing4] or 行(háng), in order. Other brackets are ordinary text."""
+    """Each 重庆[chong2 qing4], 行(háng), read[R EH1 D] or SQL[=sequel], in order.
+
+    Other brackets are ordinary text.
+    """
     overrides: list[Override] = []
     for note in _INLINE.finditer(text):
-        if not (syllables := parse_pinyin(note[1] or note[2])):
-            continue
+        typed = note[1] or note[2]
         preceding = folded[overrides[-1].end if overrides else 0 : note.start()]
-        if word := _ALPHANUMERIC.search(preceding):
+        word = _ALPHANUMERIC.search(preceding)
+        if word and note[1] and typed[0] == "=" and _RESPELLING.fullmatch(typed[1:]):
+            overrides.append(Override(note.start() - len(word[0]), note.end(), typed[1:]))
+        if not (syllables := (word and parse_arpabet(typed)) or parse_pinyin(typed)):
+            continue
+        if word:
             length = len(word[0]) if len(word[0]) > 1 or word[0].isdigit() else 0  # not x[a1]
         else:
             characters = preceding[-len(syllables) :]
@@ -67,7 +80,8 @@ def _key(text: str) -> str:
 
 
 class Lexicon:
-    """Words and how to read them: as pinyin ("chan2 yu2", "chán yú") or as other Chinese text.
+    """Words and how to read them: as pinyin ("chan2 yu2", "chán yú"), as English phones
+    ("S IY1 K W AH0 L"), or as other Chinese or English words ("sequel").
 
     The longest word wins, in traditional or simplified characters and in either case.
     """
@@ -87,19 +101,23 @@ class Lexicon:
         if not (isinstance(word, str) and word.strip() and isinstance(reading, str)):
             raise TextError(f"a lexicon entry is a word and its reading, not {word!r}: {reading!r}")
         key, chinese = _key(fold(word.strip())), load_dictionary().usual
-        if syllables := parse_pinyin(reading):
+        in_chinese = any(character in chinese for character in key)
+        syllables = parse_pinyin(reading)
+        if (english := parse_arpabet(reading)) and not (syllables and in_chinese):
+            self._readings[key] = Given(len(key), english, exact=True, whole_word=True)
+        elif syllables:
             if len(syllables) != len(key) and all(character in chinese for character in key):
                 raise TextError(
                     f"{word} has {len(key)} characters, but {reading!r} has "
                     f"{len(syllables)} syllable{'s' * (len(syllables) > 1)}"
                 )
             self._readings[key] = Given(len(key), syllables, whole_word=True)
-        elif any(character in chinese for character in reading) and not _TONED.search(reading):
+        elif _is_other_words(reading.strip(), in_chinese):
             self._readings[key] = reading.strip()
         else:
             raise TextError(
                 f"the reading of {word}, {reading!r}, is neither Chinese nor pinyin with tones, "
-                "such as chong2 qing4"
+                "such as chong2 qing4, nor English words or stressed phones, such as R EH1 D"
             )
         self._lengths[key[0]].add(len(key))
 
@@ -137,6 +155,16 @@ class Lexicon:
             start += 1
 
 
+def _is_other_words(reading: str, of_chinese: bool) -> bool:
+    """Whether it is Chinese or English, and not pinyin without tones or phones without stress."""
+    if any(character in load_dictionary().usual for character in reading):
+        return not _TONED.search(reading)
+    parts = set(reading.split())
+    toneless = of_chinese and all(map(is_toneless_pinyin, parts))
+    unstressed = parts <= set(PHONES) and not parts.isdisjoint(ENGLISH_VOWELS)
+    return bool(_RESPELLING.fullmatch(reading)) and not toneless and not unstressed
+
+
 def _is_edge(key: str, position: int) -> bool:
     """Whether a word may start or end here: "ai" is not found in "said", nor "12" in "2012"."""
     pair = key[position - 1 : position + 1] if position else ""
@@ -163,6 +191,8 @@ def _is_title(fields: list[str]) -> bool:
     reading, chinese = _reading(fields[1:]), load_dictionary().usual
     if any(character in chinese for character in reading) or _TONED.search(reading.lower()):
         return False
+    if parse_arpabet(reading) or (_RESPELLING.fullmatch(reading) and fields[0].isascii()):
+        return bool(_TITLE.search(" ".join(fields)))
     return not (reading and _is_pinyin(reading))
 
 

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
+from kouji.text.english.abbreviations import FULL_STOP, NEW_SENTENCE
 from kouji.text.reading import Boundary
 
 # In characters. So that speech starts soon, a longer first sentence is cut at a comma, and the
@@ -25,13 +26,17 @@ _MARKS = {
     for mark in marks
 }
 # Not the full stop of "1." in a list, of an initial, or inside "a.b".
-_FULL_STOP = re.compile(r"(?<!\b[A-Za-z])(?<!Mr|Dr|Ms)\.(?![A-Za-z])|(?<![A-Za-z])\.")
+_FULL_STOP = re.compile(
+    rf"(?<!(?<!['’])\b[A-Za-z])(?<!Mr|Dr|Ms)\.(?![A-Za-z])|(?<![A-Za-z])\.|\.(?={NEW_SENTENCE})"
+)
 _SPACE_AS_COMMA = re.compile("(?<=[一-鿿]{4}) +[一-鿿]")
 _DASH_AS_PAUSE = re.compile("(?<![A-Za-z歼运直轰苏米图])-(?![A-Za-z])")
 
 _CLOSING = r"""[。！？!?…”’"'」』）)》\s]*"""
-_SENTENCE_END = re.compile(rf"(?:[。！？\n\r]|[!?](?![!-~])|(?<=[一-鿿])\.(?![.\w])){_CLOSING}")
-_CLAUSE_END = re.compile(rf"(?:[，；]|(?<!\d)[,;](?=[\s一-鿿])|(?<=[a-z]{{3}})\. ){_CLOSING}")
+_SENTENCE_END = re.compile(
+    rf"(?:[。！？\n\r]|[!?](?![!-~])|(?<=[一-鿿])\.(?![.\w])|{FULL_STOP}){_CLOSING}"
+)
+_CLAUSE_END = re.compile(rf"(?:[，；]|(?<!\d)[,;](?=[\s一-鿿])){_CLOSING}")
 _SAFE_SPACE = re.compile(r"、|(?<=[A-Za-z一-鿿]) (?=[A-Za-z一-鿿])")
 _PLAIN_RUN = re.compile("[一-鿿]{16,}")
 

@@ -8,6 +8,9 @@ from kouji.errors import TextError
 from kouji.text.phones import split_syllable
 
 _TONE_MARKS = {"\u0304": "1", "\u0301": "2", "\u030c": "3", "\u0300": "4"}
+_TONELESS = re.compile(
+    "(?:(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])?[aeiouv]{1,3}+(?:(?:ng?|r)(?![aeiouv]))?)+"
+)
 _SEPARATORS = re.compile(r"[\s'’,，·-]+|(?<=\d)")
 
 
@@ -35,6 +38,11 @@ def is_syllable(pinyin: str) -> bool:
     except TextError:
         return False
     return True
+
+
+def is_toneless_pinyin(letters: str) -> bool:
+    """Whether letters divide into syllables, as "chongqing" does."""
+    return bool(_TONELESS.fullmatch(letters.lower()))
 
 
 def parse_pinyin(typed: str) -> tuple[str, ...] | None:

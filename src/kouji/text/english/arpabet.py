@@ -1,8 +1,10 @@
 """ARPAbet phones, and the syllables that they make."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
+
+from kouji.text.phones import ENGLISH_CONSONANTS, ENGLISH_VOWELS
 
 # Every vowel carries its stress: 1 is primary, 2 secondary and 0 none.
 Phones = tuple[str, ...]
@@ -27,8 +29,13 @@ def syllabify(phones: Sequence[str]) -> tuple[str, ...]:
     return tuple("-".join(phones[start:end]) for start, end in pairwise([0, *cuts, len(phones)]))
 
 
-def phones_of(syllables: Iterable[str]) -> Phones:
-    return tuple(phone for syllable in syllables for phone in syllable.split("-"))
+def parse_arpabet(typed: str) -> tuple[str, ...] | None:
+    """The syllables of "K OW1 JH IY0" or "K-OW1 JH-IY0"; None if it is not stressed ARPAbet."""
+    phones = typed.replace("-", " ").split()
+    vowels = [phone for phone in phones if phone not in ENGLISH_CONSONANTS]
+    if vowels and all(vowel[:-1] in ENGLISH_VOWELS and vowel[-1] in "012" for vowel in vowels):
+        return syllabify(phones)
+    return None
 
 
 def with_stress(phones: Phones, stress: int) -> Phones:

@@ -20,6 +20,7 @@ _PREFIXES = {
     "over": "OW2 V ER0", "under": "AH2 N D ER0", "cyber": "S AY2 B ER0",
 }  # fmt: skip
 _SHORTEST_STEM = 4  # letters; the dictionary's shorter entries are mostly names and initials
+_SHORT_WORDS = {"air", "app", "bot", "box", "hub", "key", "kit", "lab", "log", "map", "net", "web"}
 
 
 def _stems(word: str, suffix: str) -> Iterator[str]:
@@ -59,9 +60,11 @@ def _affixed(word: str, lookup: Lookup) -> Phones | None:
 
 def _compound(word: str, lookup: Lookup) -> Phones | None:
     """Two words, as near in length as they can be, with the stress on the first."""
-    cuts = range(_SHORTEST_STEM, len(word) - _SHORTEST_STEM + 1)
-    for cut in sorted(cuts, key=lambda cut: abs(2 * cut - len(word))):
-        first, second = lookup(word[:cut]), lookup(word[cut:])
+    for cut in sorted(range(len(word)), key=lambda cut: abs(2 * cut - len(word))):
+        first, second = (
+            lookup(half) if len(half) >= _SHORTEST_STEM or half in _SHORT_WORDS else None
+            for half in (word[:cut], word[cut:])
+        )
         if first and second and not (is_vowel(first[-1]) and is_vowel(second[0])):
             return (*first, *with_stress(second, 2))
     return None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kouji.text.english.arpabet import Phones, is_vowel, syllabify, with_ed, with_s
 from kouji.text.english.derivation import derive
 from kouji.text.english.dictionary import listed_phones, own_words
+from kouji.text.english.spelling import load_spelling_model
 from kouji.text.latin import ONLY_IN_PINYIN, as_pinyin
-from kouji.text.transliteration import guess_phones
 
 _PARTS = re.compile("[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _CONSONANTS = "(?:[^aeiouq]|[bcfgp][lr]|[dt]r|[cst]h|s[cpt]|qu)"
@@ -49,8 +49,8 @@ def _chinese_name(word: str, listed: bool) -> tuple[str, ...] | None:
     return as_pinyin(word) if ONLY_IN_PINYIN.search(word) or not listed else None
 
 
-def _guess(word: str) -> Phones:
-    return tuple(p + "0" * (p[0] in "AEIOU" and p[-1] != "1") for p in guess_phones(word))
+def _guess(word: str) -> Phones | None:
+    return load_spelling_model().phones(word)
 
 
 def _as_word(part: str, among_english: bool) -> tuple[str, ...] | None:

@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from kouji.text.characters import fold, readings_in_traditional
 from kouji.text.dictionary import load_dictionary
 from kouji.text.lexicon import Given, Lexicon, Override, inline_pinyin
 from kouji.text.normalization import clock, codes, dates, operators, quantities, symbols, web
-from kouji.text.normalization.rules import BREATH, HANZI, Match
+from kouji.text.normalization.rules import BREATH, HANZI, Match, Rule
 from kouji.text.reading import Skipped
 
 # The first rule that matches and says something wins, so the particular come before the general.
@@ -46,8 +47,8 @@ class Normalized:
 
 
 class _Scanner:
-    def __init__(self, original: str, offset: int) -> None:
-        self.original, self.offset = original, offset
+    def __init__(self, original: str, offset: int, english: Sequence[range]) -> None:
+        self.original, self.offset, self._english = original, offset, english
         self.folded = fold(original)
         self.result = Normalized()
         self._traditional = readings_in_traditional(original)
@@ -84,8 +85,15 @@ class _Scanner:
             position = self._by_rule(found.start(), limit) or self._as_it_is(found.start(), limit)
         self.copy(position, limit)
 
+    def _rules_at(self, position: int) -> list[Rule]:
+        if any(position in stretch for stretch in self._english):
+            from kouji.text.english.normalization import RULES
+
+            return RULES
+        return _RULES
+
     def _by_rule(self, position: int, limit: int) -> int | None:
-        for candidate in _RULES:
+        for candidate in self._rules_at(position):
             match = candidate.compiled.match(self.folded, position)
             if match and match.end() > limit:
                 match = candidate.compiled.match(self.folded, position, limit)
@@ -136,9 +144,14 @@ class _Scanner:
             self.result.given[position] = reading
 
 
-def normalize(text: str, lexicon: Lexicon | None = None, offset: int = 0) -> Normalized:
-    """Write out the numbers and symbols of a sentence that starts at `offset` in a longer text."""
-    scanner = _Scanner(text, offset)
+def normalize(
+    text: str, lexicon: Lexicon | None = None, offset: int = 0, english: Sequence[range] = ()
+) -> Normalized:
+    """Write out the numbers and symbols of a sentence that starts at `offset` in a longer text.
+
+    Those within the `english` stretches of the sentence are written in English.
+    """
+    scanner = _Scanner(text, offset, english)
     overrides = inline_pinyin(text, scanner.folded)
     if lexicon:
         overrides = lexicon.overrides(scanner.folded, beside=overrides)
