@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 import kouji
+from kouji.audio import ANALYSIS_RATE, resample
 from kouji.evaluation import quality
+from kouji.evaluation.measures import judges
 from kouji.evaluation.measures.recognition import syllables_of
 from kouji.evaluation.sets import items as set_items
 from kouji.evaluation.sets import running as sets
@@ -15,6 +17,7 @@ from kouji.evaluation.sets.scoring import (
     digits_of,
     letters_of,
     lone_error,
+    missed_english,
     toneless_syllables_of,
     unit_error,
 )
@@ -82,6 +85,14 @@ def test_a_lone_syllable_is_judged_by_its_sound(heard, toned, toneless):
     assert lone_error(toneless_syllables_of, ["八"], [heard]) == toneless
 
 
+@pytest.mark.parametrize(
+    ("heard", "error"),
+    [("用WIFI看 you tube", 0), ("用Wi Fi看YouTuber", 0.5), ("用无线网看优兔", 1), ("", 1)],
+)
+def test_english_words_among_chinese_count_in_any_spacing(heard, error):
+    assert missed_english(["用Wi-Fi看YouTube。"], [heard]) == error
+
+
 @pytest.fixture
 def played(monkeypatch):
     """The clips given to a recogniser that hears the same in each, with the sets cut short."""
@@ -91,12 +102,15 @@ def played(monkeypatch):
         def __init__(self, model):
             pass
 
-        def transcribe(self, batch):
+        def transcribe(self, batch, language="zh"):
             clips.extend(batch)
-            return ["下一个字是八"] * len(batch)
+            return [{"zh": "下一个字是八", "en": "The bakery"}[language]] * len(batch)
 
-    monkeypatch.setattr(sets, "Recogniser", Recogniser)
-    monkeypatch.setattr(quality, "Recogniser", Recogniser)
+        def english_words(self, text):
+            return text.split()
+
+    monkeypatch.setattr(judges, "Recogniser", Recogniser)
+    monkeypatch.setattr(judges.Judges, "opinions", lambda *_: judges.Opinions(4.5, 3.25))
     monkeypatch.setattr(sets, "SETS", {name: (s[0], s[-1]) for name, s in sets.SETS.items()})
     return clips
 
@@ -110,12 +124,15 @@ def test_sets_need_no_recordings_and_give_a_row_for_each_voice(played, tmp_path,
     expected = [[voice, name] for voice in (first, second) for name in sets.SETS]
     assert (status, report["rows"]) == (0, [])
     assert [line.split()[:2] for line in table.splitlines()[1:]] == expected
-    syllables, questions = report["sets"][:2]
+    sentences, english, mixed, syllables, questions = report["sets"][:5]
+    assert (sentences["distill_mos"], sentences["dnsmos"], mixed["error"]) == (4.5, 3.25, 1)
+    assert english["error"] == 15 / 17  # Two of the 17 words were heard.
     assert (syllables["error"], syllables["bare_rise"]) == (0.5, None)
     assert f"{questions['bare_rise']:+.1f} st" in table
-    carrier, lone = (synthesizer.speak(text, seed=0).samples for text in (CARRIER, "八"))
-    assert np.array_equal(played[0][: len(carrier)], carrier)
-    assert np.array_equal(played[0][-len(lone) :], lone)
+    said = (synthesizer.speak(text, seed=0) for text in (CARRIER, "八"))
+    carrier, lone = (resample(s.samples, s.sample_rate, ANALYSIS_RATE) for s in said)
+    assert np.array_equal(played[6][: len(carrier)], carrier)
+    assert np.array_equal(played[6][-len(lone) :], lone)
 
 
 def test_sentences_need_no_recordings(played):
@@ -128,7 +145,7 @@ def test_sentences_need_no_recordings(played):
     ("options", "message"),
     [
         ((), "give something to measure"),
-        (("--set", "numbers", "--real", "absent.tsv"), "no set 'numbers'; choose from syllables"),
+        (("--set", "numbers", "--real", "absent.tsv"), "no set 'numbers'; choose from sentences"),
         (("--set", "all", "--voice", "nobody"), "no voice 'nobody'"),
     ],
 )

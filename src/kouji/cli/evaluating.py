@@ -42,8 +42,8 @@ def evaluate(
         A file of sentences, one a line, for each voice to say. Without it, the model says the
         recordings' own texts.
     sets
-        A built-in set for each voice to say: syllables, questions, digits, letters or all. May be
-        repeated.
+        A built-in set for each voice to say: sentences, english, mixed, syllables, questions,
+        digits, letters or all. May be repeated.
     clips
         How many recordings to measure.
     seed
@@ -54,10 +54,11 @@ def evaluate(
         A JSON file for the figures and each transcript.
     """
     from kouji.evaluation import quality, tables
+    from kouji.evaluation.measures.judges import Judges
     from kouji.evaluation.sets.running import SetResult, choose_sets, evaluate_sets
 
     check_named(output, inputs=[real, sentences, *files_of(model)])
-    names = choose_sets(sets)
+    names, judges = choose_sets(sets), Judges(recogniser)
     lines = _lines(sentences) if sentences else []
     rows: list[quality.Quality] = []
     results: list[SetResult] = []
@@ -69,12 +70,12 @@ def evaluate(
             write_record(output, quality.Report(rows, results))
 
     if real or lines or not names:
-        for row in quality.evaluate(real, model, voices, lines, clips, seed, recogniser):
+        for row in quality.evaluate(real, model, voices, lines, clips, seed, judges):
             if not rows:
                 print(tables.QUALITY_HEADER)
             rows.append(row)
             show(tables.quality_line(row))
-    for result in evaluate_sets(names, model, voices, seed, recogniser):
+    for result in evaluate_sets(names, model, voices, seed, judges):
         if not results:
             print(f"\n{tables.SET_HEADER}" if rows else tables.SET_HEADER)
         results.append(result)

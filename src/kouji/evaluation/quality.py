@@ -1,19 +1,17 @@
 """`kouji evaluate`: intelligibility, speaker similarity and quality, beside real speech."""
 
 from collections.abc import Iterator, Sequence
-from statistics import fmean
 
 from kouji.errors import OptionError
 from kouji.evaluation.measures.averages import mean_of_known
-from kouji.evaluation.measures.dnsmos import Dnsmos
 from kouji.evaluation.measures.intonation import pitch_spread
+from kouji.evaluation.measures.judges import Judges
 from kouji.evaluation.measures.pauses import Pause, measure_pauses, quiet_stretches
-from kouji.evaluation.measures.recognition import WHISPER, Recogniser, Transcript, error_rates
+from kouji.evaluation.measures.recognition import Transcript, error_rates
 from kouji.evaluation.reference import RealSpeech, Sample
 from kouji.evaluation.sets.running import SetResult
 from kouji.evaluation.speaking import Line, Manner, choose_voices, line_of, say
 from kouji.files import PathLike, Record
-from kouji.progress import track
 from kouji.synthesis import Synthesizer
 
 
@@ -22,6 +20,7 @@ class Quality(Record, frozen=True):
     character_error: float
     syllable_error: float
     similarity: float | None  # None without real speech by the speakers
+    distill_mos: float
     dnsmos: float
     transcripts: list[Transcript]
     pitch_spread: float | None = None  # semitones; None if no clip is voiced
@@ -36,31 +35,27 @@ class Report(Record, frozen=True):
     sets: Sequence[SetResult] = ()
 
 
-class Judge:
-    """The three measuring models, loaded once."""
-
-    def __init__(self, real: RealSpeech | None, recogniser: str = WHISPER) -> None:
-        self._real, self._recogniser, self._dnsmos = real, Recogniser(recogniser), Dnsmos()
-
-    def measure(self, name: str, clips: Sequence[Sample]) -> Quality:
-        heard = self._recogniser.transcribe([clip.samples for clip in clips])
-        opinions = [self._dnsmos.score(clip.samples) for clip in track(clips, "Rating")]
-        texts = [clip.text for clip in clips]
-        errors = error_rates(texts, heard)
-        pauses = [pause for clip in clips for pause in _pauses(clip)]
-        return Quality(
-            name=name,
-            character_error=errors.characters,
-            syllable_error=errors.syllables,
-            similarity=mean_of_known(map(self._real.similarity, clips)) if self._real else None,
-            dnsmos=fmean(opinions),
-            transcripts=list(map(Transcript, texts, heard, strict=True)),
-            pitch_spread=mean_of_known(pitch_spread(clip.samples) for clip in clips),
-            pauses=len(pauses),
-            pause_level=mean_of_known(pause.level for pause in pauses),
-            loudest_pause=max((pause.level for pause in pauses), default=None),
-            pause_hum=mean_of_known(pause.hum for pause in pauses),
-        )
+def _measure(
+    name: str, clips: Sequence[Sample], real: RealSpeech | None, judges: Judges
+) -> Quality:
+    audio, texts = [clip.samples for clip in clips], [clip.text for clip in clips]
+    heard = judges.recogniser.transcribe(audio)
+    errors, opinions = error_rates(texts, heard), judges.opinions(audio)
+    pauses = [pause for clip in clips for pause in _pauses(clip)]
+    return Quality(
+        name=name,
+        character_error=errors.characters,
+        syllable_error=errors.syllables,
+        similarity=mean_of_known(map(real.similarity, clips)) if real else None,
+        distill_mos=opinions.distill_mos,
+        dnsmos=opinions.dnsmos,
+        transcripts=list(map(Transcript, texts, heard, strict=True)),
+        pitch_spread=mean_of_known(map(pitch_spread, audio)),
+        pauses=len(pauses),
+        pause_level=mean_of_known(pause.level for pause in pauses),
+        loudest_pause=max((pause.level for pause in pauses), default=None),
+        pause_hum=mean_of_known(pause.hum for pause in pauses),
+    )
 
 
 def _pauses(clip: Sample) -> list[Pause]:
@@ -75,7 +70,7 @@ def evaluate(
     sentences: Sequence[str] = (),
     clips: int = 40,
     seed: int = 0,
-    recogniser: str = WHISPER,
+    judges: Judges | None = None,
 ) -> Iterator[Quality]:
     """Rows for synthetic speech, then one for up to `clips` recordings of `real_corpus`, if given.
 
@@ -92,13 +87,13 @@ def evaluate(
 
     real = None if real_corpus is None else RealSpeech(real_corpus)
     recordings = real.draw(clips, real.speakers_of(chosen)) if real else []
-    judge = Judge(real, recogniser)
+    judges = judges or Judges()
     if not sentences:
         scripts = {"synthetic": list(map(line_of, recordings))}
     else:
         scripts = {name: [Line(sentence, name) for sentence in sentences] for name in names}
     for name, lines in scripts.items():
         said = [say(synthesizer, line, seed + n, Manner(), names) for n, line in enumerate(lines)]
-        yield judge.measure(name, said)
+        yield _measure(name, said, real, judges)
     if recordings:
-        yield judge.measure("real speech", recordings)
+        yield _measure("real speech", recordings, real, judges)

@@ -12,6 +12,7 @@ from kouji.evaluation.reference import Sample
 from kouji.synthesis import Speech, Synthesizer
 from kouji.synthesis.model_folder import Voice
 from kouji.text import Polyphones
+from kouji.text.phones import has_english
 
 
 class Line(NamedTuple):
@@ -46,8 +47,9 @@ def say(
     """
     voices = [v for v in synthesizer.description.voices if v.name in (among or synthesizer.voices)]
     voice = max(voices, key=lambda v: (v.name == line.speaker, v.speakers.get(line.speaker, 0)))
+    english = has_english(synthesizer.description.phones)
     stream = synthesizer.stream(
-        Passage(line.text, ssml=False, polyphones=manner.polyphones),
+        Passage(line.text, ssml=False, polyphones=manner.polyphones, english=english),
         voice.name,
         manner.speed,
         seed,

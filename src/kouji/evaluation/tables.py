@@ -6,11 +6,12 @@ from kouji.evaluation.quality import Quality
 from kouji.evaluation.sets.running import SetResult
 
 # heading: (field, format)
+_OPINIONS = {"Distill-MOS": ("distill_mos", "{:.2f}"), "DNSMOS": ("dnsmos", "{:.2f}")}
 _QUALITY = {
     "Character error": ("character_error", "{:.1%}"),
     "Syllable error": ("syllable_error", "{:.1%}"),
     "Similarity": ("similarity", "{:.3f}"),
-    "DNSMOS": ("dnsmos", "{:.2f}"),
+    **_OPINIONS,
     "Pitch spread": ("pitch_spread", "{:.2f} st"),
     "Pauses": ("pauses", "{}"),
     "Pause level": ("pause_level", "{:.1f} dB"),
@@ -18,6 +19,8 @@ _QUALITY = {
 }
 _SET = {
     " Error": ("error", "{:.1%}"),
+    "Character error": ("character_error", "{:.1%}"),
+    **_OPINIONS,
     "Toneless error": ("toneless_error", "{:.1%}"),
     "Worded rise": ("worded_rise", "{:+.1f} st"),
     "Bare rise": ("bare_rise", "{:+.1f} st"),

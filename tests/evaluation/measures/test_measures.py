@@ -6,6 +6,8 @@ import speechmos.dnsmos
 from huggingface_hub import snapshot_download
 
 import kouji
+from kouji.audio import ANALYSIS_RATE, resample
+from kouji.evaluation.measures.distill_mos import DistillMos
 from kouji.evaluation.measures.dnsmos import Dnsmos
 from kouji.evaluation.measures.recognition import WHISPER, error_rates
 from kouji.evaluation.reference import RealSpeech
@@ -27,6 +29,14 @@ def test_dnsmos_equals_its_authors_code_and_falls_with_noise():
     assert clean == pytest.approx(speechmos.dnsmos.run(window, 16000)["ovrl_mos"], abs=1e-3)
     noise = np.random.default_rng(0).standard_normal(len(window), np.float32)
     assert dnsmos.score(window + 0.03 * noise) < clean - 0.5
+
+
+def test_distill_mos_loads_quietly_and_falls_with_noise(synthesizer, capsys):
+    speech = synthesizer.speak("今天天气很好，我们一起去公园散步吧。", seed=0)
+    samples, rater = resample(speech.samples, speech.sample_rate, ANALYSIS_RATE), DistillMos()
+    noise = np.random.default_rng(0).standard_normal(len(samples), np.float32)
+    assert 1 <= rater.score(samples + 0.03 * noise) < rater.score(samples) - 0.5 <= 4.5
+    assert not capsys.readouterr().out
 
 
 def test_a_clip_is_nearest_to_its_own_speaker(spoken_corpus):

@@ -27,7 +27,7 @@ class Transcript(Record, frozen=True):
 
 
 class Recogniser:
-    """Greedy decoding as Mandarin, with no prompt, so that nothing hints at the answer."""
+    """Greedy decoding in a given language, with no prompt, so that nothing hints at the answer."""
 
     def __init__(self, model: str = WHISPER) -> None:
         from transformers import WhisperForConditionalGeneration, WhisperProcessor
@@ -39,19 +39,24 @@ class Recogniser:
             network = WhisperForConditionalGeneration.from_pretrained(model, dtype=self._dtype)
         self._network = torch.nn.Module.to(network, self._device)
 
-    def transcribe(self, clips: Sequence[Samples]) -> list[str]:
+    def transcribe(self, clips: Sequence[Samples], language: str = "zh") -> list[str]:
         if max(map(len, clips)) > MAX_SECONDS * ANALYSIS_RATE:
             raise TextError(f"a line takes over {MAX_SECONDS} s to say; split it")
         firsts = track(range(0, len(clips), _BATCH), "Recognising")
-        return [text for at in firsts for text in self._transcribe_batch(clips[at : at + _BATCH])]
+        batches = (self._transcribe_batch(clips[at : at + _BATCH], language) for at in firsts)
+        return [text for batch in batches for text in batch]
 
-    def _transcribe_batch(self, clips: Sequence[Samples]) -> list[str]:
+    def english_words(self, text: str) -> list[str]:
+        """By Whisper's own normaliser, so that "$12" and "twelve dollars" are the same."""
+        return self._processor.tokenizer.normalize(text).split()
+
+    def _transcribe_batch(self, clips: Sequence[Samples], language: str) -> list[str]:
         inputs = self._processor(list(clips), sampling_rate=ANALYSIS_RATE, return_tensors="pt")
         # More than anyone says in the time, yet an end to the loops that Whisper falls into.
         limit = 16 + 14 * max(map(len, clips)) // ANALYSIS_RATE
         features = inputs.input_features.to(self._device, self._dtype)
         tokens = self._network.generate(
-            features, language="zh", task="transcribe", max_new_tokens=limit
+            features, language=language, task="transcribe", max_new_tokens=limit
         )
         return self._processor.batch_decode(tokens, skip_special_tokens=True)
 

@@ -1,1 +1,1 @@
-"""Built-in test sets for what everyday sentences lack."""
+"""Built-in test sets."""

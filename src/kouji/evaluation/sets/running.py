@@ -1,21 +1,24 @@
-"""`kouji evaluate --set`: lone syllables, questions, digits and letters, which sentences lack."""
+"""`kouji evaluate --set`: everyday sentences, English, and what sentences lack."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from kouji.audio import ANALYSIS_RATE, resample
+from kouji.audio import ANALYSIS_RATE, Samples, resample
 from kouji.errors import OptionError
 from kouji.evaluation.measures.averages import mean_of_known
 from kouji.evaluation.measures.intonation import final_rise
-from kouji.evaluation.measures.recognition import WHISPER, Recogniser, Transcript, syllables_of
+from kouji.evaluation.measures.judges import Judges
+from kouji.evaluation.measures.recognition import Transcript, error_rates, syllables_of
 from kouji.evaluation.sets import items as set_items
+from kouji.evaluation.sets import sentences
 from kouji.evaluation.sets.scoring import (
     CARRIER,
     digits_of,
     letters_of,
     lone_error,
+    missed_english,
     toneless_syllables_of,
     unit_error,
 )
@@ -23,7 +26,13 @@ from kouji.evaluation.speaking import choose_voices
 from kouji.files import PathLike, Record
 from kouji.synthesis import Speech, Synthesizer
 
+SENTENCE_SETS = {
+    "sentences": sentences.MANDARIN,
+    "english": sentences.ENGLISH,
+    "mixed": sentences.MIXED,
+}
 SETS = {
+    **SENTENCE_SETS,
     "syllables": set_items.SYLLABLES,
     "questions": set_items.WORDED_QUESTIONS + set_items.BARE_QUESTIONS,
     "digits": set_items.DIGITS,
@@ -35,11 +44,14 @@ _AFTER_CARRIER = np.zeros(round(0.15 * ANALYSIS_RATE), np.float32)
 class SetResult(Record, frozen=True):
     voice: str
     set: str
-    error: float  # in toned syllables, digits or letters
+    error: float  # in toned syllables, English words, digits or letters
     transcripts: list[Transcript]
     toneless_error: float | None = None  # of syllables and questions
     worded_rise: float | None = None  # semitones above a statement, of questions worded as such
     bare_rise: float | None = None  # the same, of those that only intonation marks
+    character_error: float | None = None  # of Mandarin sentences; it counts homophones
+    distill_mos: float | None = None  # of the sets of sentences
+    dnsmos: float | None = None
 
 
 class _Speaker(NamedTuple):
@@ -67,28 +79,48 @@ def evaluate_sets(
     model: PathLike | None = None,
     voices: Sequence[str] = (),
     seed: int = 0,
-    recogniser: str = WHISPER,
+    judges: Judges | None = None,
 ) -> Iterator[SetResult]:
     """A row for each of `voices` (or of all the model's) and each named set."""
     if not (names := choose_sets(names)):
         return
     synthesizer = Synthesizer(model)
     chosen = choose_voices(synthesizer, voices)
-    whisper = Recogniser(recogniser)
+    judges = judges or Judges()
     for voice in chosen:
         for name in names:
-            yield _measure(name, _Speaker(synthesizer, voice.name, seed), whisper)
+            yield _measure(name, _Speaker(synthesizer, voice.name, seed), judges)
 
 
-def _measure(name: str, speaker: _Speaker, recogniser: Recogniser) -> SetResult:
+def measure_sentences(
+    voice: str, name: str, texts: Sequence[str], clips: Sequence[Samples], judges: Judges
+) -> SetResult:
+    """The row for any synthesiser's clips, at ANALYSIS_RATE, of one of SENTENCE_SETS."""
+    heard = judges.recogniser.transcribe(clips, "en" if name == "english" else "zh")
+    characters = None
+    if name == "english":
+        error = unit_error(judges.recogniser.english_words, texts, heard)
+    elif name == "mixed":
+        error = missed_english(texts, heard)
+    else:
+        characters, error = error_rates(texts, heard)
+    transcripts, opinions = list(map(Transcript, texts, heard, strict=True)), judges.opinions(clips)
+    return SetResult(
+        voice, name, error, transcripts, character_error=characters, **opinions._asdict()
+    )
+
+
+def _measure(name: str, speaker: _Speaker, judges: Judges) -> SetResult:
     texts = SETS[name]
     said = speaker.say(texts)
     clips = [speech.samples for speech in said]
+    if name in SENTENCE_SETS:
+        return measure_sentences(speaker.voice, name, texts, clips, judges)
     if name == "syllables":
         # Joined as audio, so that the model still has to say each syllable with no context.
         (carrier,) = speaker.say([CARRIER])
         clips = [np.concatenate([carrier.samples, _AFTER_CARRIER, clip]) for clip in clips]
-    heard = recogniser.transcribe(clips)
+    heard = judges.recogniser.transcribe(clips)
     transcripts = list(map(Transcript, texts, heard, strict=True))
 
     if units := {"digits": digits_of, "letters": letters_of}.get(name):

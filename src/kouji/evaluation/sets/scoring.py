@@ -32,6 +32,19 @@ def letters_of(text: str) -> list[str]:
     return re.findall("[A-Z]", unicodedata.normalize("NFKC", text).upper())
 
 
+def missed_english(texts: Sequence[str], heard: Sequence[str]) -> float:
+    """The share of the texts' English words that are not in their transcripts.
+
+    Case, hyphens and spaces do not count: Wi-Fi, WIFI and wi fi are one word.
+    """
+    missed = [
+        not re.search(rf"(?<![a-z]){'[- .]?'.join(letters_of(word))}(?![a-z])", transcript, re.I)
+        for text, transcript in zip(texts, heard, strict=True)
+        for word in re.findall("[A-Za-z][A-Za-z-]*", text)
+    ]
+    return sum(missed) / len(missed)
+
+
 def unit_error(
     units: Callable[[str], list[str]], texts: Sequence[str], heard: Sequence[str]
 ) -> float:
