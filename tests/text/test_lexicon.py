@@ -125,3 +125,10 @@ def test_a_mistaken_entry_is_not_taken_for_a_title(tmp_path, content, line):
     (tmp_path / "lexicon.txt").write_text(content, encoding="utf-8")
     with pytest.raises(TextError, match=f"line {line}: "):
         Lexicon.load(tmp_path / "lexicon.txt")
+
+
+def test_two_lexicons_join_and_the_second_has_its_way():
+    first = Lexicon({"单于": "chan2 yu2", "乐": "yue4"})
+    both = first | Lexicon({"乐": "le4", "单于乐": "dan1 yu2 yao4"})
+    said = " ".join(syllable.pinyin for syllable in read("单于，乐，单于乐", both).syllables)
+    assert said == "chan2 yu2 le4 dan1 yu2 yao4" and len(first) == 2

@@ -1,8 +1,8 @@
-"""Samples to a labelled stream of bytes, in any format and at any common rate."""
+"""Samples to a labelled stream of bytes, in any format and at any rate that it allows."""
 
 import hashlib
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,20 +16,21 @@ from kouji.errors import AudioError, OptionError
 FormatName = Literal["wav", "flac", "mp3", "opus", "aac", "pcm"]
 
 _COMMON_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)  # Hz
+_ANY_RATE = range(8000, 48001)
 
 
 class AudioFormat(NamedTuple):
     codec: type[codecs.Codec]
     media_type: str
-    rates: tuple[int, ...] = _COMMON_RATES
+    rates: Sequence[int] = _ANY_RATE
 
 
 FORMATS: dict[str, AudioFormat] = {
     "wav": AudioFormat(codecs.Wav, "audio/wav"),
     "flac": AudioFormat(codecs.Flac, "audio/flac"),
-    "mp3": AudioFormat(codecs.Mp3, "audio/mpeg"),
+    "mp3": AudioFormat(codecs.Mp3, "audio/mpeg", _COMMON_RATES),
     "opus": AudioFormat(codecs.Opus, "audio/ogg", (8000, 12000, 16000, 24000, 48000)),
-    "aac": AudioFormat(codecs.Aac, "audio/aac"),
+    "aac": AudioFormat(codecs.Aac, "audio/aac", _COMMON_RATES),
     "pcm": AudioFormat(codecs.Codec, "audio/pcm"),
 }
 
@@ -44,7 +45,7 @@ class Encoder:
             raise OptionError(f"no format {format_name!r}; choose from {', '.join(FORMATS)}")
         codec, self.media_type, rates = FORMATS[format_name]
         if sample_rate not in rates:
-            choices = ", ".join(map(str, rates))
+            choices = "8000 to 48000" if rates is _ANY_RATE else ", ".join(map(str, rates))
             raise OptionError(f"{format_name} takes a rate of {choices} Hz, not {sample_rate}")
         self._codec = codec(sample_rate)
         self._resampler = None

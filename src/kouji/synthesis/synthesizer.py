@@ -61,9 +61,14 @@ class Synthesizer:
         """The model's own rate, in Hz."""
         return self.description.audio.rate
 
-    def passage(self, text: str, ssml: bool = True) -> Passage:
-        """`text` under this lexicon, to speak later. Without `ssml`, it is always plain text."""
-        return Passage(text, self._lexicon, ssml, english=has_english(self.description.phones))
+    def passage(self, text: str, ssml: bool = True, *, lexicon: LexiconLike = None) -> Passage:
+        """`text`, to speak later. Without `ssml`, it is always plain text.
+
+        The entries of `lexicon` are added to the synthesizer's own, for this text alone.
+        """
+        own, added = self._lexicon, as_lexicon(lexicon)
+        lexicon = own | added if own and added else own or added
+        return Passage(text, lexicon, ssml, english=has_english(self.description.phones))
 
     def speak(
         self,

@@ -95,6 +95,14 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self._readings)
 
+    def __or__(self, other: Lexicon) -> Lexicon:
+        """The entries of both. Where they share a word, `other` has its way."""
+        both = Lexicon()
+        both._readings = self._readings | other._readings
+        for key in both._readings:
+            both._lengths[key[0]].add(len(key))
+        return both
+
     def add(self, word: str, reading: str | Sequence[str]) -> None:
         if isinstance(reading, list | tuple):
             reading = " ".join(map(str, reading))
