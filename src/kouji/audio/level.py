@@ -7,7 +7,8 @@ from kouji.audio.samples import Samples
 
 SPEECH_LEVEL = 0.08  # Active RMS of training data and of synthesis: -22 dB re full scale.
 _FRAME = 320  # samples: 20 ms at 16 kHz, and near enough at other rates
-_PEAK = 0.99
+PEAK = 0.99  # the most that levelling lets a sample reach
+ACTIVE_DECIBELS = 25  # Frames further below the loudest are pauses.
 
 
 def _frame_power(samples: Samples) -> NDArray[np.float32]:
@@ -20,9 +21,9 @@ def _within(power: NDArray[np.float32], decibels: float) -> NDArray[np.bool_]:
 
 
 def active_rms(samples: Samples) -> float:
-    """RMS of the frames within 25 dB of the loudest, so that pauses do not lower it."""
+    """RMS of the frames near the loudest in level, so that pauses do not lower it."""
     power = _frame_power(samples)
-    return float(np.sqrt(power[_within(power, 25)].mean()))
+    return float(np.sqrt(power[_within(power, ACTIVE_DECIBELS)].mean()))
 
 
 def set_level(samples: Samples, level: float = SPEECH_LEVEL) -> Samples:
@@ -30,7 +31,7 @@ def set_level(samples: Samples, level: float = SPEECH_LEVEL) -> Samples:
     rms = active_rms(samples)
     if rms == 0:
         return samples
-    return samples * np.float32(min(level / rms, _PEAK / np.abs(samples).max()))
+    return samples * np.float32(min(level / rms, PEAK / np.abs(samples).max()))
 
 
 def speech_span(samples: Samples, decibels: float = 30) -> tuple[int, int]:

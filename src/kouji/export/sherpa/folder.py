@@ -23,9 +23,13 @@ from kouji.files import PathLike, write_text
 from kouji.outputs import IsOurs, claim, replacing
 from kouji.synthesis import model_folder
 from kouji.synthesis.model_folder import ModelDescription, read_description
+from kouji.text.phones import has_english
 from kouji.training.fine_tuning import BUNDLED
 
 _MODEL = "model.onnx"
+# sherpa-onnx chooses its front end by other projects' names in the model's comment. Only the one
+# that it made for MeloTTS matches Chinese words, ignores case and spells out unknown words.
+_COMMENT, _BILINGUAL_COMMENT = "Kouji", "Kouji, for the melo front end"
 
 
 def export_for_sherpa(
@@ -50,17 +54,25 @@ def export_for_sherpa(
 
 
 def _convert(folder: Path, output: Path) -> ModelDescription:
-    description, vocabulary = read_description(folder), build_vocabulary()
+    description = read_description(folder)
+    english = has_english(description.phones)
+    vocabulary = build_vocabulary(english)
     model = join_graphs(folder, description, vocabulary)
     metadata = {
         "model_type": "vits",
-        "comment": "Kouji",  # Some other projects' names here would switch the front end.
+        "comment": _BILINGUAL_COMMENT if english else _COMMENT,
         "language": "Chinese",
         "jieba": "1",  # selects the front end that matches whole words
         "sample_rate": str(description.audio.rate),
         "n_speakers": str(len(description.voices)),
     }
-    entries = (f"{word} {' '.join(symbols)}\n" for word, symbols in vocabulary.lexicon.items())
+    tone = " 0" if english else ""  # That front end wants a number for each token.
+    if english:
+        metadata["version"] = "2"  # the least that it takes
+    entries = (
+        f"{word} {' '.join(symbols)}{tone * len(symbols)}\n"
+        for word, symbols in vocabulary.lexicon.items()
+    )
     lists = {
         "tokens.txt": _numbered(vocabulary.symbols),
         "voices.txt": _numbered(voice.name for voice in description.voices),
@@ -94,6 +106,6 @@ def _files(output: Path) -> dict[str, IsOurs]:
 
     def is_ours(path: Path) -> bool:
         unchanged = path.name not in metadata or metadata[path.name] == _digest(path.read_bytes())
-        return metadata.get("comment") == "Kouji" and unchanged
+        return metadata.get("comment") in (_COMMENT, _BILINGUAL_COMMENT) and unchanged
 
     return dict.fromkeys([_MODEL, "tokens.txt", "voices.txt", "lexicon.txt"], is_ours)

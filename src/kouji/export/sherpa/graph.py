@@ -9,11 +9,11 @@ import numpy as np
 import onnx
 from onnx import compose, helper, numpy_helper, parser
 
-from kouji.audio import SPEECH_LEVEL
-from kouji.export.sherpa.tokens import FOLLOWERS, MAX_PHONES, Vocabulary
+from kouji.audio.level import ACTIVE_DECIBELS, PEAK, SPEECH_LEVEL
+from kouji.export.sherpa.tokens import FOLLOWERS, Vocabulary
 from kouji.synthesis.model_folder import DECODER, ENCODER, ModelDescription
 from kouji.synthesis.rendering import LEAD_FRAMES, MAX_PHONE_FRAMES, TAIL_FRAMES, fade_in
-from kouji.text.phones import START, silence
+from kouji.text.phones import START, has_english, silence
 
 # sherpa-onnx passes these unless it is told otherwise; the graph takes them as the model's own.
 _USUAL_NOISE_SCALE, _USUAL_DURATION_NOISE = 0.667, 0.8
@@ -21,26 +21,33 @@ _USUAL_NOISE_SCALE, _USUAL_DURATION_NOISE = 0.667, 0.8
 _USUAL_SILENCE_SCALE = 0.2
 
 # It binds the inputs by position, and knows the last by its name.
-_SIGNATURE = """kouji (
-    int64[1, length] x, int64[1] x_length,
-    float[1] noise_scale, float[1] length_scale, float[1] noise_scale_w, int64[1] sid
-) => (float[samples] y)"""
+_TOKENS = "int64[1, length] x, int64[1] x_length"
+_SCALES = "float[1] noise_scale, float[1] length_scale, float[1] noise_scale_w"
+_INPUTS = f"{_TOKENS}, {_SCALES}, int64[1] sid"
+# Its front end for Chinese with English also passes tones, which our tokens hold already.
+_BILINGUAL_INPUTS = f"{_TOKENS}, int64[1, length] tones, int64[1] sid, {_SCALES}"
 
 _BEFORE_THE_ENCODER = """
     ids = Reshape(x, last)
-    kinds = Gather(follower_of, ids)
+    kinds = Gather(kind_of, ids)
     later_kinds = Slice(kinds, one, x_length)
     followers = Concat <axis = 0> (later_kinds, nothing_follows)
     first_rows = Mul(ids, follower_count)
     rows = Add(first_rows, followers)
-    slots = Gather(phones_of, rows)
-    narrow = Reshape(slots, as_tokens)
-    padded = Cast <to = 7> (narrow)
+    narrow_sounds = Gather(sound_of, rows)
+    sounds = Cast <to = 7> (narrow_sounds)
+    narrow_slots = Gather(phones_of, sounds)
+    unbounded = Cast <to = 7> (narrow_slots)
+    narrow_boundaries = Gather(boundary_of, rows)
+    boundaries = Cast <to = 7> (narrow_boundaries)
+    boundary_column = Mul(boundaries, last_of_three)
+    slots = Add(unbounded, boundary_column)
+    padded = Reshape(slots, as_tokens)
     phone_ids = Gather <axis = 1> (padded, index_zero)
     is_phone = Greater(phone_ids, index_zero)
     phones = Compress <axis = 0> (padded, is_phone)
-    last_id = Gather(ids, last)
-    closing = Gather(closing_of, last_id)
+    last_kind = Gather(kinds, last)
+    closing = Gather(closing_of, last_kind)
     tokens = Concat <axis = 0> (opening, phones, closing)
     encoder_tokens = Unsqueeze(tokens, zero)
 
@@ -57,7 +64,7 @@ _BETWEEN_THE_GRAPHS = """
     whole_drawn = Reshape(encoder_durations, last)
     drawn = Cast <to = 1> (whole_drawn)
     bounded = Clip(drawn, unit, max_phone_frames)
-    slot_pauses = Gather(pause_frames_of, ids)
+    slot_pauses = Gather(pause_frames_of, kinds)
     padded_pauses = Reshape(slot_pauses, last)
     inner_pauses = Compress(padded_pauses, is_phone)
     pauses = Pad(inner_pauses, one_at_each_end)
@@ -114,7 +121,7 @@ _AFTER_THE_DECODER = """
     envelope = Concat <axis = 0> (fade_in, unfaded, fade_out)
     faded = Mul(levelled, envelope)
 
-    pause_after = Gather(pause_samples_of, last_id)
+    pause_after = Gather(pause_samples_of, last_kind)
     paced_pause = Mul(pause_after, length_scale)
     unrendered = Sub(paced_pause, rendered_samples)
     silent = Max(unrendered, nought)
@@ -129,7 +136,10 @@ def join_graphs(
 ) -> onnx.ModelProto:
     encoder = compose.add_prefix(onnx.load(folder / ENCODER), "encoder_")
     decoder = compose.add_prefix(onnx.load(folder / DECODER), "decoder_")
-    graph = parser.parse_graph(f"{_SIGNATURE} {{ {_BEFORE_THE_ENCODER} }}")
+    inputs = _BILINGUAL_INPUTS if has_english(description.phones) else _INPUTS
+    graph = parser.parse_graph(
+        f"kouji ({inputs}) => (float[samples] y) {{ {_BEFORE_THE_ENCODER} }}"
+    )
     for part, steps in [(encoder, _BETWEEN_THE_GRAPHS), (decoder, _AFTER_THE_DECODER)]:
         graph.initializer.extend(part.graph.initializer)
         graph.node.extend(part.graph.node)
@@ -158,7 +168,8 @@ def _constants(
         "one_at_each_end": [1, 1],
         "as_tokens": [-1, 3],
         "as_frames": [-1, audio.hop],
-        "follower_of": vocabulary.follower,
+        "last_of_three": [0, 0, 1],
+        "kind_of": vocabulary.kind,
         "follower_count": len(FOLLOWERS),
         "nothing_follows": [FOLLOWERS.index(None)],
         "opening": [silence(START)],
@@ -177,19 +188,21 @@ def _constants(
         "duration_noise_factor": description.speaking.duration_noise / _USUAL_DURATION_NOISE,
         "max_phone_frames": MAX_PHONE_FRAMES,
         "pause_frames_of": np.outer(
-            vocabulary.pause_seconds * audio.frame_rate, np.ones(MAX_PHONES)
+            vocabulary.pause_seconds * audio.frame_rate, np.ones(vocabulary.phones.shape[1])
         ),
         "pause_samples_of": vocabulary.pause_seconds * audio.rate / _USUAL_SILENCE_SCALE,
         "rendered_samples": (LEAD_FRAMES / _USUAL_SILENCE_SCALE + TAIL_FRAMES) * audio.hop,
         "speech_level": SPEECH_LEVEL,
-        "active_range": 10 ** (-25 / 10),
-        "ceiling": 0.99,
+        "active_range": 10 ** (-ACTIVE_DECIBELS / 10),
+        "ceiling": PEAK,
         "max_gain": 1000,
         "fade_in": fade,
         "fade_out": fade[::-1],
     }
     return {
-        "phones_of": vocabulary.phones.reshape(-1, MAX_PHONES, 3),
+        "phones_of": vocabulary.phones,
+        "sound_of": vocabulary.sound.ravel(),
+        "boundary_of": vocabulary.boundary.reshape(-1, 1, 1),
         **{name: np.array(value, np.int64) for name, value in integers.items()},
         **{name: np.array(value, np.float32) for name, value in floats.items()},
     }

@@ -12,6 +12,11 @@ def _cmu_lines() -> list[bytes]:
     return read_data("english.txt.gz").split(b"\n")
 
 
+def cmu_words() -> dict[str, Phones]:
+    rows = (line.decode().split() for line in _cmu_lines())
+    return {word: tuple(phones) for word, *phones in rows}
+
+
 def cmu_phones(word: str) -> Phones | None:
     """The phones of a word in lower case. The sorted lines are searched, which needs no index."""
     lines, key = _cmu_lines(), f"{word} ".encode()

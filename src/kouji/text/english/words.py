@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kouji.text.english.arpabet import Phones, is_vowel, syllabify, with_ed, with_s
 from kouji.text.english.derivation import derive
-from kouji.text.english.dictionary import listed_phones, own_words
+from kouji.text.english.dictionary import cmu_words, listed_phones, own_words
 from kouji.text.english.spelling import load_spelling_model
 from kouji.text.latin import ONLY_IN_PINYIN, as_pinyin
 
@@ -132,3 +132,14 @@ def pronounce(run: str, among_english: bool = False) -> tuple[Part, ...]:
     elif run.startswith(("Mc", "Mac")) and joined and (phones := listed_phones(lower)):
         return (Part(0, len(run), phones),)
     return tuple(_parts(run, among_english))
+
+
+def listed_words() -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Every listed word that is not initials, in lower case, with its syllables."""
+    own = own_words()
+    words = {word.lower(): phones for word, phones in own["words"].items()} | cmu_words()
+    words |= {word: phones for word, phones in own["words"].items() if word.islower()}
+    for word, sounds in (words | own["usual"] | own["chinese"]).items():
+        part = Part(0, len(word), sounds)
+        if word not in own["initials"] and any(map(is_vowel, sounds)):
+            yield word, part.syllables
