@@ -1,8 +1,13 @@
 """How correctly and how fast the front end reads, beside pypinyin, g2pM and wetext.
 
     python benchmarks/front_end.py [--peers] [pronunciation] [normalisation] [speed]
+    python benchmarks/front_end.py --cases FILE... [--quiet]
 
-It takes about 15 CPU seconds, or two minutes with --peers. wetext is measured if installed.
+A file of cases is tab-separated, under a header: "kind, input, accepted" for readings written
+out, or "kind, sentence, index, accepted" for the spoken pinyin of one character. "|" separates
+the accepted answers, and "\\n" in an input is a line break.
+
+The rest takes about 15 CPU seconds, or two minutes with --peers. wetext is measured if installed.
 """
 
 import argparse
@@ -11,14 +16,17 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
 from reference_data import shared_folder
 
+from kouji.files import read_text
 from kouji.text import Boundary, Syllable, read, read_pieces
 from kouji.text.pinyin import numbered
 
@@ -143,6 +151,34 @@ def normalisation(peers: bool) -> None:
         print(f"| {system} |", " | ".join(f"{score:.1%}" for score in scores), "|")
 
 
+def letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).upper()
+
+
+def answer_to(case: list[str]) -> tuple[str, list[str]]:
+    """What Kouji says for a row of a file of cases, and what would be accepted."""
+    _, text, *index, accepted = case
+    reading = read(text.replace("\\n", "\n"))
+    if not index:
+        return letters(reading.text), [letters(answer) for answer in accepted.split("|")]
+    said = [s.pinyin for s in reading.syllables if s.start <= int(index[0]) < s.end]
+    return " ".join(said), accepted.split("|")
+
+
+def score_cases(path: Path, quiet: bool) -> None:
+    cases = [line.split("\t") for line in read_text(path).splitlines() if "\t" in line]
+    results = defaultdict(list)
+    for case in cases[cases[0][0] == "kind" :]:
+        said, accepted = answer_to(case)
+        results[case[0]].append(said in accepted)
+        if said not in accepted and not quiet:
+            print(*case[:-1], f"said {said}", f"not {accepted[0]}", sep="\t")
+    missed = [f"{kind} {each.count(False)}" for kind, each in results.items() if not all(each)]
+    correct = [result for each in results.values() for result in each]
+    print(f"{path.name}: {sum(correct)} of {len(correct)} right ({statistics.mean(correct):.1%})")
+    print("missed:", ", ".join(missed) or "none")
+
+
 def cpu_seconds(function: Callable[[str], object], texts: list[str]) -> float:
     start = time.process_time()
     for text in texts:
@@ -186,6 +222,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--peers", action="store_true")
+    parser.add_argument("--cases", nargs="+", type=Path, default=[], help="files to score")
+    parser.add_argument("--quiet", action="store_true", help="do not list the cases missed")
     options = parser.parse_args()
-    for chosen in options.parts or parts:
+    for path in options.cases:
+        score_cases(path, options.quiet)
+    for chosen in options.parts or ([] if options.cases else parts):
         parts[chosen](options.peers)

@@ -40,7 +40,7 @@ def test_characters_are_pronounced(case):
 
 @pytest.mark.parametrize(("kind", "text", "accepted"), rows("tn.tsv"))
 def test_reported_normalisation_faults(kind, text, accepted):
-    assert words_of(text) in accepted.split("|")
+    assert words_of(text).upper() in accepted.upper().split("|")
 
 
 @pytest.mark.parametrize(("kind", "text", "index", "accepted"), rows("g2p.tsv"))

@@ -7,7 +7,8 @@ from functools import cache
 from kouji.text.dictionary import load_dictionary
 
 UNREADABLE = "\ufffd"
-_KEPT = "，。！？：；（）…ªº"  # Compatibility forms would make these ASCII.
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵃᵇᵏᵐᵗˣʸ"
+_KEPT = f"，。！？：；（）…ªº{SUPERSCRIPTS}"  # Compatibility forms would make these ASCII.
 _SAME = {
     **dict.fromkeys("\r\v\f\x85\u2028\u2029", "\n"),
     **dict.fromkeys("−‐‑‒", "-"),

@@ -34,7 +34,7 @@ _DASH_AS_PAUSE = re.compile("(?<![A-Za-z歼运直轰苏米图])-(?![A-Za-z])")
 
 _CLOSING = r"""[。！？!?…”’"'」』）)》\s]*"""
 _SENTENCE_END = re.compile(
-    rf"(?:[。！？\n\r]|[!?](?![!-~])|(?<=[一-鿿])\.(?![.\w])|{FULL_STOP}){_CLOSING}"
+    rf"(?:[。！？\n\r]|[!?](?![!-~×÷]|等于|表示)|(?<=[一-鿿])\.(?![.\w])|{FULL_STOP}){_CLOSING}"
 )
 _CLAUSE_END = re.compile(rf"(?:[，；]|(?<!\d)[,;](?=[\s一-鿿])){_CLOSING}")
 _SAFE_SPACE = re.compile(r"、|(?<=[A-Za-z一-鿿]) (?=[A-Za-z一-鿿])")

@@ -3,8 +3,17 @@
 import re
 
 from kouji.text.normalization.numerals import say_cardinal, say_digits
-from kouji.text.normalization.rules import BREATH, Match, after_range, follows, precedes, rule
-from kouji.text.normalization.units import CURRENCIES, MEASURE, UNITS, any_of
+from kouji.text.normalization.pairs import Sense, sense_at
+from kouji.text.normalization.rules import (
+    BREATH,
+    Match,
+    after_range,
+    follows,
+    is_about,
+    precedes,
+    rule,
+)
+from kouji.text.normalization.units import CURRENCIES, MEASURE, UNIT, any_of
 
 _CODE_CUE = (
     "(?:[证密号编代条件货取区验票维份]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号"
@@ -18,10 +27,12 @@ _NUMBERED_PLACE = (
 _QUANTITY_CUE = "[是为有达约共了到近过第价额于=+×÷*加减乘除以负]"
 _COUNTED = (
     "(?!对不|对吗|对吧|多少|周[一二三四五六日]|分机|回复|点击|行[吗不]|人工|本人|只[能限有]|不)"
-    f"(?:{MEASURE}|(?:{any_of(UNITS)})(?![A-Za-z])|%)"
+    f"(?:{MEASURE}|{UNIT}|%)"
 )
 _SERVICES = r"11[0249]|12[02]|999|911|12[13]\d\d|100[018]\d|9[56]\d{3}"
 _CALLING = "[打拨叫]|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
+_MASK = "(?:[*•●]+|[xX×]{3,})"
+_ACCOUNT = "(?:[账帐][户号]|[卡尾证]号|卡|手机号?|号码|电话|身份证)[是为:：(（]?"
 _GROUP = 4  # digits that a listener can hold at once
 
 
@@ -34,21 +45,63 @@ def say_code(code: str) -> str:
     return BREATH.join(say_digits(group, yao=True) for group in groups)
 
 
-def _is_counted(match: Match) -> bool:
+def is_counted(match: Match) -> bool:
     return bool(re.match(_COUNTED, after_range(match))) or follows(match, "第")
 
 
 @rule(
     r"(?:(?:\(\+\d{1,3}\)|\+\d{1,3})[- ]?)?"
-    r"(?:1[3-9]\d([- ]?)(?:\d{4}|\*{4})\1\d{4}"  # mobile
+    r"(?:1[3-9]\d([- ]?)\d{4}\1\d{4}"  # mobile
     r"|(?:0\d{2,3}[- ]?|[(（]0\d{2,3}[)）] ?)\d{3,4}[- ]?\d{4}(?:-\d{1,5})?"  # with an area code
     r"|[48]00(?:[- ]\d{3,4}[- ]?\d{3,4}|\d{6}[1-9]))(?!\d|\.\d)"  # free of charge
-    r"|\+\d{1,3}(?:[- ]\d{2,8}){2,4}"
+    r"|\+\d{1,3}(?:[- ]\d{2,8}){2,4}",
+    opens=r"[\d(（+]",
 )
 def telephone(match: Match) -> str | None:
-    if match[0].isdigit() and match[0][0] != "0" and _is_counted(match):
+    if match[0].isdigit() and match[0][0] != "0" and is_counted(match):
         return None
-    return f"{BREATH}星号{BREATH}".join(map(say_code, match[0].split("****")))
+    return say_code(match[0])
+
+
+@rule(rf"(?:\d+ ?)?{_MASK}(?:[ -]?(?:{_MASK}|\d+))*", opens=r"[\d*xX×•●]")
+def masked_number(match: Match) -> str | None:
+    """138****5678. However many digits are hidden, the mask is named once."""
+    shown = re.split(r"(?:[ -]?[*xX×•●])+[ -]?", match[0])
+    if max(map(len, shown)) < (2 if follows(match, _ACCOUNT) else 3) or follows(match, "[A-Za-z]"):
+        return None
+    slight = not re.search(r"[*xX×•●]{3}", match[0])  # It could be a product, a power or emphasis.
+    if slight and not (follows(match, _ACCOUNT) and "*" in match[0]):
+        return None
+    if not shown[0] and follows(match, "尾号[是为:：]?"):
+        return say_code(match[0].lstrip("*xX×•● "))
+    return f"{BREATH}星号{BREATH}".join(map(say_code, shown)).strip(BREATH)
+
+
+@rule(
+    r"(GB|ISO|IEC|IEEE|RFC|EN|DIN|JIS|ASTM|ANSI|IATF|YY|QB|JGJ|HJ|DB\d\d)(?:/([TZ]|IEC|TS))? ?"
+    r"(\d{3,}(?:[-.:：—–]\d+)*)",
+    opens="[A-Z]",
+)
+def standard(match: Match) -> str | None:
+    """GB/T 7714-2015. After ISO alone, a round number is a camera's sensitivity."""
+    if follows(match, r"[\dA-Za-z]") or (match[3].isdigit() and match[3].endswith("00")):
+        return None
+    body = re.sub(
+        r"\d", lambda digit: say_digits(digit[0]), " ".join(filter(None, match.group(1, 2)))
+    )
+    return body + re.sub("[-—–]", "杠", re.sub("[:：]", "、", say_digits(match[3])))
+
+
+@rule(r"802\.\d\d?|(?<=H\.)26\d|0[xX][0-9A-Fa-f]+(?![G-Zg-z])")
+def technical_name(match: Match) -> str | None:
+    """802.11ac, H.264 and 0x1F."""
+    networked = is_about(match, "(?i)wi-?fi|协议|标准|无线|网|路由") or precedes(match, "[a-z]")
+    return say_digits(match[0]) if networked or not match[0].startswith("802") else None
+
+
+@rule(r"[:：](\d{2,5})(?![\d.:])", opens=":")
+def port_of_a_host(match: Match) -> str | None:
+    return f"冒号{say_code(match[1])}" if follows(match, "(?i:localhost|host|server)") else None
 
 
 @rule(r"(?!20|21)[2-9]\d{3}-\d{4}(?![\d-])")
@@ -56,7 +109,7 @@ def local_telephone(match: Match) -> str | None:
     """Not a range, if it falls, or if neither half is round."""
     first, second = match[0].split("-")
     ranged = first < second and "0" in (first[-1], second[-1])
-    return None if ranged or _is_counted(match) else say_code(match[0])
+    return None if ranged or is_counted(match) else say_code(match[0])
 
 
 @rule(r"(?:\d{3,}|\d+(?=[- ]\d+[- ]\d))(?:[- ]\d+)*(?!\d|\.\d)")
@@ -64,7 +117,7 @@ def announced_code(match: Match) -> str | None:
     """After 验证码, 尾号 and the like; also the second code of a list, and an extension."""
     cued = follows(match, rf"{_CODE_CUE}(?:[\d-]+[、或和/])?|\d{{3}}转")
     cued = cued or precedes(match, "[是为](?:[您你]的|本次)?[一-鿿]{0,4}(?:[证密件]码|号码)")
-    if not cued or (_is_counted(match) and not precedes(match, "次|的")):
+    if not cued or (is_counted(match) and not precedes(match, "次|的")):
         return None
     round_price = follows(match, "手机|订单|快递") and match[0].endswith(("00", "99"))
     return None if round_price else say_code(match[0])
@@ -72,7 +125,7 @@ def announced_code(match: Match) -> str | None:
 
 @rule(rf"(?:{_SERVICES})(?![\d]|[.:：~-]\d)")
 def service_number(match: Match) -> str | None:
-    if _is_counted(match):
+    if is_counted(match):
         return None
     called = follows(match, f"(?:{_CALLING})[了个过给]?") or precedes(match, f"的?(?:{_CALLING})")
     known = match[0] in ("110", "119", "10086", "10010", "12306", "12315", "12345")
@@ -85,21 +138,23 @@ def room_or_route(match: Match) -> str | None:
     return None if match[0].endswith("00") or follows(match, "第") else say_code(match[0])
 
 
-@rule(r"(?<=[栋幢楼])\d{3,4}(?![\d.])|(?<=单元)\d{3,4}(?![\d.])")
+@rule(r"(?<=[栋幢楼])\d{3,4}(?![\d.])|(?<=单元)\d{3,4}(?![\d.])|(?<=\d-)\d\d?0[1-9](?![\d.])")
 def flat(match: Match) -> str | None:
-    return None if _is_counted(match) or match[0].endswith("00") else say_code(match[0])
+    if follows(match, "-") and sense_at(match.string, match.start() - 1) != Sense.LABEL:
+        return None
+    return None if is_counted(match) or match[0].endswith("00") else say_code(match[0])
 
 
 @rule(r"(?:985|211|996|618|315|404|7[3-8]7|1080|720(?=[Pp]))(?![\d]|[.:~-]\d)")
 def number_as_a_name(match: Match) -> str | None:
     """Numbers that everyone knows as names: 985高校, 618大促, 波音737."""
     quantity = follows(match, _QUANTITY_CUE) and not precedes(match, "[高大院工Pp]")
-    if quantity or _is_counted(match) or precedes(match, "[-+×÷*/=加减乘除]"):
+    if quantity or is_counted(match) or precedes(match, "[-+×÷*/=加减乘除]"):
         return None
     return say_digits(match[0], yao=match[0] in ("211", "618", "315"))
 
 
-@rule(r"(?:[Vv](?=\d+\.\d))?\d{1,4}(?:\.\d{1,5}){2,}|[Vv]\d{1,4}\.\d{1,4}")
+@rule(r"(?:[Vv](?=\d+\.\d))?\d{1,4}(?:\.\d{1,5}){2,}|[Vv]\d{1,4}\.\d{1,4}", opens=r"[\dVv]")
 def version(match: Match) -> str:
     """Each part is a number of its own: 3.11.2 is 三点十一点二."""
     letter = match[0][0] if match[0][0] in "Vv" else ""
@@ -113,10 +168,14 @@ def version(match: Match) -> str:
 def model_number(match: Match) -> str | None:
     """Digits that belong to letters: B12 is B十二, and G1372 is G幺三七二."""
     digits, joined = match[0], match.string[max(match.start() - 1, 0) : match.start()] != " "
-    if not follows(match, "[A-Za-z]-?") or follows(match, rf"{any_of(CURRENCIES)}|\d ?[A-Za-z]+-?"):
+    if not follows(match, r"[A-Za-z]-?|(?<![\d.])[A-Za-z]\d{1,4}-"):
         return None
-    if _is_counted(match) and not (joined and follows(match, "(?<![A-Za-z])[A-Z]{1,2}")):
+    if follows(match, rf"{any_of(CURRENCIES)}|(?<![A-Za-z\d-])[\d.]+ ?[A-Za-z]+-?"):
         return None
+    if is_counted(match) and not (joined and follows(match, "(?<![A-Za-z])[A-Z]{1,2}")):
+        return None
+    if follows(match, r"(?<![A-Za-z])[a-z]-|[=+×÷]\S*"):
+        return None  # x-125
     if digits[0] == "0" or (len(digits) > 2 and not digits.endswith("00")):
         return say_code(digits)
     return say_cardinal(int(digits), liang=False) if len(digits) < 5 else say_code(digits)
@@ -131,13 +190,14 @@ def plainly_a_code(match: Match) -> str:
 def arbitrary_digits(match: Match) -> str | None:
     """A long number that nothing marks as a quantity, and that is far from round."""
     varied = len(set(match[0])) >= 5 and not match[0].endswith("000")
-    quantity = _is_counted(match) or (follows(match, _QUANTITY_CUE) and len(match[0]) < 11)
+    quantity = is_counted(match) or (follows(match, _QUANTITY_CUE) and len(match[0]) < 11)
     return say_code(match[0]) if varied and not quantity else None
 
 
 # These go before dates, which a code can resemble; the rest only after them.
-FIRST_RULES = [telephone, local_telephone, announced_code]
+FIRST_RULES = [masked_number, telephone, standard, technical_name, local_telephone, announced_code]
 RULES = [
+    port_of_a_host,
     version,
     room_or_route,
     flat,

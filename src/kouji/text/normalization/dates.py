@@ -3,24 +3,31 @@
 import re
 
 from kouji.text.normalization.numerals import say_cardinal, say_date, say_digits
+from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
     DASH,
     Match,
     after_range,
     before_range,
     follows,
+    is_about,
     mentions,
     precedes,
     rule,
 )
-from kouji.text.normalization.units import MEASURE, UNITS, any_of
+from kouji.text.normalization.units import MEASURE, UNIT
 
 _YEAR = r"(?:1\d|20|21)\d\d"
 _RECENT_YEAR = r"(?:19|20)\d\d"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-_COUNTED = f"(?!期间|周[一二三四五六日]|星期|点击|分别)(?:{MEASURE}|{any_of(UNITS)}|%)"
+_COUNTED = f"(?!期间|周[一二三四五六日]|星期|点击|分别)(?:{MEASURE}|{UNIT}|%)"
 _DATE_CUE = "日期|时间|生日|截[止至]|定于|将于|出生|今天|明天|昨天|(?:周|星期)[一二三四五六日天]"
+_NAMED_BY_ITS_DAY = (
+    "(?:国际)?(?:劳动|妇女|儿童|青年|建[军党]|国庆|购物|狂欢)节"
+    "|小?长假|假期|黄金周|大促|晚会|事[变件]|[一-鿿]{0,3}大地震"
+)
+_IN_A_LIFE = "入[学职伍党]|毕业|出生|成立|出版|任职|至今|发[布表]|[上开][市线业]|时间|日期"
 _ERA = "公元前?|[纪西]元前?|民国"
 _SURELY_A_SPAN = (
     "长达|历时|距今|历经|[活花用等过]了|[持延]续了?|存在了|统治了|相[隔距差]|寿命[为是有达]?|已有"
@@ -62,10 +69,13 @@ def compact_date(match: Match) -> str | None:
     return say_date(match[1], int(match[2]), int(match[3])) if cued else None
 
 
-@rule(rf"({_RECENT_YEAR})(?:[-/]({_MONTH})|\.(0[1-9]|1[0-2]))(?![\d/]|\.\d)")
+@rule(rf"({_RECENT_YEAR})(?:[-/]({_MONTH})|\.({_MONTH}))(?![\d/]|\.\d)")
 def year_and_month(match: Match) -> str | None:
+    dated = follows(match, rf"[于从自到至在]|{DASH}") or precedes(match, rf"{DASH}|[至起]")
+    if match[3] and len(match[3]) == 1 and not (dated or is_about(match, _IN_A_LIFE)):
+        return None
     if precedes(match, f"{_COUNTED}|赛季|学年") or follows(
-        match, "[¥$€£=]|价格?[是为]?|余额[是为]?"
+        match, "[¥$€£=]|(?:价格?|[余金总]额|指数|[收报涨跌]|[等大小高低])[是为于到至在]?"
     ):
         return None
     return _unless_written(say_date(match[1], int(match[2] or match[3])), match)
@@ -76,17 +86,33 @@ def month_and_year(match: Match) -> str | None:
     return None if precedes(match, _COUNTED) else say_date(match[2], int(match[1]))
 
 
-@rule(rf"({_MONTH})([-/.])({_DAY})(?![\d/]|\.\d)")
+@rule(rf"({_MONTH})[·.]({_DAY})(?![\d·]|\.\d)")
+def day_as_a_name(match: Match) -> str | None:
+    """3·15晚会 is 三一五晚会, and 5.1假期 is 五一假期."""
+    if "." in match[0] and not precedes(match, _NAMED_BY_ITS_DAY):
+        return None
+    if follows(match, "[=+×÷]") or precedes(match, "[=+×÷]"):
+        return None
+    month = "十" if match[1] == "10" else say_digits(match[1].lstrip("0"))
+    return month + say_digits(match[2])
+
+
+@rule(rf"(?<!\d[/:：])({_MONTH})(?P<mark>[-/.])({_DAY})(?![\d/]|\.\d|[:：]\d)")
 def month_and_day(match: Match) -> str | None:
-    """Only with a sign that it is not a fraction, a range or a decimal."""
-    padded = match[1][0] == "0" and len(match[3]) == 2
-    named = match[2] != "-" and precedes(
-        match, "[日号](?![元线码])|[(（]?(?:周|星期)[一二三四五六日天]"
-    )
-    cued = match[2] == "/" and follows(match, "(?:日期|生日|截[止至]到?|[定将]于)[是为:：]?")
-    if named or ((padded or cued) and not precedes(match, _COUNTED)):
-        return _unless_written(say_date(None, int(match[1]), int(match[3])), match)
-    return None
+    if sense_of(match) != Sense.DATE or (match["mark"] == "-" and follows(match, r"\d-")):
+        return None
+    return _unless_written(say_date(None, int(match[1]), int(match[3])), match)
+
+
+@rule(r"(0[1-9]|1[0-2])/([2-4]\d)(?![\d/])")
+def expiry_of_a_card(match: Match) -> str | None:
+    on_a_card = is_about(match, "卡") and follows(match, "有效期[是为至到:：]?")
+    return say_date(match[2], int(match[1])) if on_a_card else None
+
+
+@rule(r"0([1-9])(?=[分秒])")
+def padded_minutes(match: Match) -> str:
+    return say_digits(match[0] if follows(match, "[点时分]钟?") else match[1])
 
 
 @rule(r"0([1-9])(?= ?[月日时点]|号(?![线楼机车位]))")
@@ -158,12 +184,6 @@ def english_decade(match: Match) -> str:
     return f"{say_digits(match[1])}年代"
 
 
-@rule(rf"({_MONTH})·({_DAY})(?![\d·])")
-def day_as_a_name(match: Match) -> str:
-    """3·15晚会 is 三一五晚会."""
-    return say_cardinal(int(match[1])) + say_digits(match[2])
-
-
 @rule(r"\d[05](?=后(?![来面边者再就才]))")
 def generation(match: Match) -> str | None:
     return None if follows(match, "[到过满于第]|[\\d:.]") else say_digits(match[0])
@@ -176,12 +196,14 @@ RULES = [
     compact_date,
     year_and_month,
     month_and_year,
+    expiry_of_a_card,
+    day_as_a_name,
     month_and_day,
+    padded_minutes,
     padded_part,
     year_with_era,
     year,
     years_between,
     english_decade,
-    day_as_a_name,
     generation,
 ]

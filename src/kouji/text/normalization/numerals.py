@@ -1,9 +1,11 @@
 """Numbers, dates and times as Chinese words. Nothing here looks at context."""
 
 import re
+from decimal import Decimal
 
 _DIGITS = str.maketrans("0123456789.", "零一二三四五六七八九点")
 _SCALES = [(10**8, "亿"), (10**4, "万"), (1000, "千"), (100, "百"), (10, "十")]
+_LARGE_SCALES = [(10**12, "万亿"), *_SCALES[:2]]
 LONGEST_CARDINAL = 16  # digits; 万亿 is the largest scale in common use
 
 
@@ -39,6 +41,13 @@ def say_number(written: str, *, liang: bool = True) -> str:
     if len(whole) > LONGEST_CARDINAL:
         return sign + say_digits(whole + point + fraction)
     return sign + say_cardinal(int(whole or 0), liang=liang) + say_digits(point + fraction)
+
+
+def say_scaled(written: str, scale: int) -> str:
+    """("1.2", 10**9) as 十二亿, and ("1.25", 10**8) as 一点二五亿."""
+    value = Decimal(written.replace(",", "")) * scale
+    size, name = next(((size, name) for size, name in _LARGE_SCALES if value >= size), (1, ""))
+    return say_count(f"{(value / size).normalize():f}") + name
 
 
 def say_count(written: str) -> str:

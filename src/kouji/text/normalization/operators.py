@@ -2,73 +2,74 @@
 
 import re
 
-from kouji.text.normalization.clock import is_score
-from kouji.text.normalization.numerals import say_number
+from kouji.text.normalization.mathematics import VARIABLE
+from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
-    BREATH,
     DASH,
+    WEEKDAY,
     Match,
     after,
     before,
     follows,
+    is_about,
     mentions,
     precedes,
     rule,
 )
 from kouji.text.normalization.units import MEASURE, TEMPERATURE
 
+_BETWEEN = {Sense.RANGE: "到", Sense.SCORE: "比", Sense.DIFFERENCE: "减", Sense.LABEL: "杠"}
+_DASH_OPENS = "[- ~—–]"
+_ARROW = "→⟶➔➜➝➞➡⇒⟹⇨"
 _RELATIONS = {
     "<=": "小于等于", ">=": "大于等于", "!=": "不等于", "==": "等于", "=": "等于", "≠": "不等于",
     "≈": "约等于", "≤": "小于等于", "≥": "大于等于", "⩽": "小于等于", "⩾": "大于等于",
-    "<": "小于", ">": "大于", "÷": "除以",
+    "<": "小于", ">": "大于", "÷": "除以", "≦": "小于等于", "≧": "大于等于",
 }  # fmt: skip
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_OPERAND_END = r"[\d)）%²³π¼-¾]|(?<![A-Za-z])[A-Za-z]"
-_OPERAND_START = r"[-\d(（√π¼-¾]|[A-Za-z](?![A-Za-z])"
-_WEEKDAY = "(?:周|星期|礼拜)[一二三四五六日天]"
+_OPERAND_END = r"[\d)）%²³ⁿ⁰¹⁴-⁹!|π¼-¾]|(?<![A-Za-z])[A-Za-z]"
+_OPERAND_START = r"[-\d(（√|π¼-¾]|[A-Za-z](?![A-Za-z])"
 _PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|次日"
 
 
 def _in_a_sum(match: Match) -> bool:
-    equation = precedes(match, r"[-+×÷*/()\d. a-z²]+(?:[=≈]|等于|得多少|是多少)")
-    return equation or follows(match, r"(?:[=+×÷*]|计算|算一下)[-/()\d. a-z]+")
+    equation = precedes(match, r"[-+×÷*/()\d. a-z²³^|!%]+(?:[=≈<>≤≥≠]|等于|得多少|是多少)")
+    return equation or follows(match, r"(?:[=+×÷*]|计算|算一下)[-/()\d. a-z²³^|%]+")
 
 
-@rule(rf" ?{DASH} ?(?=\d)")
-def dash_between_numbers(match: Match) -> str | None:
-    left, right = re.search(r"[\d.]*\d$", before(match)), re.match(r"\d+(?:\.\d+)?", after(match))
-    if not (left and right):
-        return None
-    if "-" not in match[0]:
+@rule(rf"(?<=\d) ?(?P<mark>{DASH}) ?(?=\d)", opens=_DASH_OPENS)
+def dash_between_numbers(match: Match) -> str:
+    if match["mark"] != "-":
         return "到"
     if _in_a_sum(match):
         return "减"
-    pair = re.compile(r"\d+ ?-+ ?\d+").match(match.string, match.start() - len(left[0]))
-    if pair and is_score(pair) and not precedes(pair, f"(?!分?[战获])(?:{MEASURE})"):
-        return "比"
-    if mentions(match, r"[:：]\d\d |\d[./]\d+ \d+[./]|\d/\d") or precedes(match, r"\d{4}-\d"):
+    if follows(match, r"\d[:：/]\d+|\d{4}[-.]\d\d?") or precedes(match, r"\d+[:：/]\d|\d{4}[-.]\d"):
         return "到"  # between times or dates
     if follows(match, r"\d-\d+") or precedes(match, r"\d+-\d"):
-        return BREATH  # 4-4-2
-    if precedes(match, r"\d{3,4}室") or follows(match, r"[图表式] ?\d+"):
-        return "杠"
-    counted = precedes(match, rf"[\d.,]+ ?(?:{MEASURE}|[月日号时楼级%℃°A-Za-z])")
-    if counted or _magnitude(left[0]) < _magnitude(right[0]):
-        return "到"
-    return "比" if len(left[0]) <= 3 else BREATH
+        return "、"  # 4-4-2
+    if follows(match, r"(?<![A-Za-z])[A-Za-z]{1,2}\d+") and not precedes(
+        match, rf"\d+(?:{MEASURE})"
+    ):
+        return "杠"  # i7-13700K
+    sense = sense_of(match)
+    return "到" if sense == Sense.DATE else _BETWEEN.get(sense or Sense.RANGE, "、")
 
 
-def _magnitude(digits: str) -> float:
-    return float(re.findall(r"\d+(?:\.\d+)?", digits)[-1])
+@rule(r"(?<=[\d℃°度]) ?(?P<mark>/) ?(?=-?\d)", opens="[ /]")
+def slash_between_temperatures(match: Match) -> str | None:
+    """A forecast's low and high: -3/5℃."""
+    degrees = precedes(match, rf"-?[\d.]+ ?(?:{TEMPERATURE}|°)")
+    return "到" if degrees or sense_of(match) == Sense.RANGE else None
 
 
-@rule(rf" ?{DASH} ?")
+@rule(rf" ?{DASH} ?", opens=_DASH_OPENS)
 def dash_between_quantities(match: Match) -> str | None:
     """3月-5月, 10%~20%, -5~-3℃, 周一-周五."""
-    if follows(match, _WEEKDAY) and precedes(match, _WEEKDAY):
+    if follows(match, WEEKDAY) and precedes(match, WEEKDAY):
         return "到"
     if not precedes(match, rf"(?:[-+¥$€£第]|零下|{_PART_OF_DAY})?\d"):
         return None
+    if follows(match, r"满\d+元") and "-" in match[0]:
+        return "减"
     unit = re.search(r"\d ?([万亿]?[^\d\s，。,;；、=+×÷*(（)）-]{1,3})$", before(match))
     if "~" in match[0] and (unit or follows(match, r"\d")):
         return "到"
@@ -78,45 +79,122 @@ def dash_between_quantities(match: Match) -> str | None:
     return "到" if follows(match, r"\d") and not _in_a_sum(match) else None
 
 
-@rule(r"(?<![A-Za-z\d)）歼运直轰苏米图-])-(?=\d|[¥$€£]\d|百分之)")
-def minus_sign(match: Match) -> str:
-    degrees = rf"[\d.]+(?: ?(?:{DASH}|[到至]) ?[-+]?[\d.]+)? ?"
+@rule(r"~(?= ?[¥$€£]?\d)", opens="~")
+def approximately(match: Match) -> str | None:
+    if follows(match, "[约概]"):
+        return ""
+    return "约" if follows(match, "^|[是为要需有在时价长重:：(（=]") else None
+
+
+@rule(r"(?<![\d)）-])[-–](?=\.?\d|[¥$€£]\d|百分之|[√π∞])", opens="[-–]")
+def minus_sign(match: Match) -> str | None:
+    signed = precedes(match, rf"[\d.]+ ?(?:[%‰]|{TEMPERATURE}|dB)")
+    joined = re.match(
+        "[A-Za-z歼运直轰苏米图]", match.string[max(match.start() - 1, 0) : match.start()]
+    )
+    if (joined or follows(match, "东风|红旗|鹰击|伊尔|[碳铀碘钴铯]")) and not signed:
+        return None  # the hyphen of a name
+    degrees = rf"[\d.]+(?: ?(?:{DASH}|[到至/]) ?[-+]?[\d.]+)? ?"
     weather = mentions(match, "温|冷|寒") and precedes(match, f"{degrees}[度°]")
     if follows(match, "零下|负"):
         return ""
     return "零下" if weather or precedes(match, f"{degrees}(?:{TEMPERATURE})") else "负"
 
 
-@rule(r" ?- ?")
+@rule(r" ?- ?", opens="[- ]")
 def minus(match: Match) -> str | None:
-    between = follows(match, _OPERAND_END) and precedes(match, _OPERAND_START)
-    return "减" if between and _in_a_sum(match) else None
+    if follows(match, _OPERAND_END) and precedes(match, _OPERAND_START):
+        algebra = follows(match, r"(?<![A-Za-z])[abkmnxy]|[²³]") and precedes(
+            match, r"\d(?!\d\d)|[a-z]"
+        )
+        algebra = algebra or precedes(match, r"\([-\d]+\)")
+        return "减" if algebra or _in_a_sum(match) else None
+    return "负" if follows(match, "[=<>≤≥(]") and precedes(match, rf"\(|{VARIABLE}") else None
 
 
-@rule(r" ?[:：∶] ?(?=\d)")
-def ratio(match: Match) -> str | None:
-    return (
-        "比" if follows(match, r"(?<![A-Za-z第])\d") and not precedes(match, r"\d+[年月]") else None
+@rule(r"-(?![\dA-Za-z-])", opens="-")
+def minus_after_a_grade(match: Match) -> str | None:
+    if follows(match, "Rh|RH"):
+        return "阴性" if not precedes(match, "阴") else ""
+    graded = follows(match, "(?<![A-Za-z])(?:A{1,3}|B{1,3}|[CD])") and is_about(
+        match, "成绩|评|[得拿考]了"
     )
+    return "减" if graded else None
 
 
-@rule(r" ?\+ ?")
+@rule(r" ?[:：∶] ?", opens="[ :：∶]")
+def ratio(match: Match) -> str | None:
+    if follows(match, r"(?<![A-Za-z第])\d") and precedes(match, r"\d"):
+        return None if precedes(match, r"\d+[年月]") else "比"
+    term = r"(?<![A-Za-z])(?:[A-Za-z]|[A-Z]{2})(?![A-Za-z])"
+    between = follows(match, rf"\d|{term}") and precedes(match, rf"\d|{term}")
+    proportion = precedes(match, r"[\w:：∶]{1,8} ?(?:=|等于|的比?值)") or follows(
+        match, r"= ?[\w:：]+"
+    )
+    return "比" if between and proportion else None
+
+
+@rule(r" ?\+ ?", opens="[ +]")
 def plus(match: Match) -> str:
-    signed = precedes(match, r"\d") and not follows(
-        match, rf"{_OPERAND_END}|[A-Za-z]|\d[一-鿿]{{1,2}}"
+    signed = precedes(match, r"[\d∞]") and not follows(
+        match, rf"{_OPERAND_END}|[A-Za-z…⋯.]|\d[一-鿿]{{1,2}}"
     )
     return "正" if signed else "加"
 
 
-@rule(r" ?[×✕*xX] ?")
+@rule(r" ?([×✕✖*xX]) ?", opens="[ ×✕✖*xX]")
 def times(match: Match) -> str | None:
+    if match[1] in "×✕✖":
+        return "乘" if precedes(match, _OPERAND_START) or mentions(match, "=") else None
+    if match[1] == "*" and follows(match, _OPERAND_END) and precedes(match, _OPERAND_START):
+        return "乘"
     between = follows(match, r"[\d)）]|\d ?[cm]?m|\d[米元]") and precedes(match, r"[\d(（]")
+    ordered = (
+        follows(match, "[一-鿿]") and precedes(match, r"\d\d?(?:$|[，。、 ])") and match[1] == "*"
+    )
+    return "乘" if between or ordered else None
+
+
+@rule(rf" ?(?:[{_ARROW}]\ufe0f?|--?>|=>) ?", opens=f"[-= {_ARROW}]")
+def arrow(match: Match) -> str:
+    if not (follows(match, r"[^\s，。；：:！？]") and precedes(match, r"[^\s，。]")):
+        return "、"  # a bullet
+    if (
+        is_about(match, "lim|极限|趋")
+        or precedes(match, "[-+]?∞")
+        or (follows(match, "(?<![A-Za-z])[nxt]") and precedes(match, r"\d"))
+    ):
+        return "趋近于"
+    if is_about(match, "反应|[A-Z][a-z]?[₂₃₄]"):
+        return "生成"
+    if match[0].strip() in ("⇒", "⟹", "=>") and is_about(
+        match, f"[<>≤≥]|=[^>]|命题|条件|{VARIABLE}"
+    ):
+        return "推出"
+    steps = is_about(match, "点击|打开|进入|依次|选择|设置|步骤|流程|菜单") and not follows(
+        match, r"\d"
+    )
+    return "、" if steps else "到"
+
+
+@rule("[↑↓▲▼⬆⬇↔⇄⇌]", opens="[↑↓▲▼⬆⬇↔⇄⇌]")
+def rise_or_fall(match: Match) -> str | None:
+    if match[0] in "↔⇄⇌":
+        return "可逆生成" if match[0] == "⇌" else "与" if follows(match, r"\w") else None
+    if follows(match, "[涨跌升降]了?|增[长加]|减少"):
+        return ""
+    if precedes(match, r"\ufe0f?[\d.]+ ?[%‰个点元万亿倍位名]") or (
+        match[0] in "↑↓" and mentions(match, r"^.*\d%? | \d")
+    ):
+        return "上升" if match[0] in "↑▲⬆" else "下降"
     return (
-        "乘" if between or (match[0].strip() in "×✕" and precedes(match, _OPERAND_START)) else None
+        ("上" if match[0] == "↑" else "下")
+        if match[0] in "↑↓" and precedes(match, "[↑↓]?键")
+        else None
     )
 
 
-@rule(r" ?(<=|>=|!=|==|[=≠≈≤≥⩽⩾<>÷]) ?")
+@rule(r" ?(<=|>=|!=|==|[=≠≈≤≥⩽⩾≦≧<>÷]) ?", opens="[ <>!=≠≈≤≥⩽⩾≦≧÷]")
 def relation(match: Match) -> str | None:
     if match[1] in "<>" and not (precedes(match, r"-?\d") or follows(match, r"\d")):
         variables = follows(match, _OPERAND_END) and precedes(match, _OPERAND_START)
@@ -125,22 +203,18 @@ def relation(match: Match) -> str | None:
     return None if ruled_line else _RELATIONS[match[1]]
 
 
-@rule(r"\^(-?\d{1,4})|(⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,4})")
-def power(match: Match) -> str | None:
-    if not follows(match, r"[\dA-Za-z)）]"):
-        return None
-    exponent = match[1] or match[2].translate(_SUPERSCRIPTS)
-    return {"2": "的平方", "3": "的立方"}.get(exponent) or f"的{say_number(exponent)}次方"
-
-
 RULES = [
+    arrow,
+    rise_or_fall,
     dash_between_numbers,
+    slash_between_temperatures,
     dash_between_quantities,
+    approximately,
     minus,
     minus_sign,
+    minus_after_a_grade,
     ratio,
     plus,
     times,
     relation,
-    power,
 ]

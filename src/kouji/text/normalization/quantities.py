@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from kouji.text.normalization.numerals import say_count, say_digits, say_number
+from kouji.text.normalization.numerals import say_count, say_number, say_scaled
+from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
     DASH,
     NUMBER,
@@ -11,18 +12,42 @@ from kouji.text.normalization.rules import (
     after_range,
     before_range,
     follows,
+    is_about,
     precedes,
     rule,
 )
-from kouji.text.normalization.units import CURRENCIES, MEASURE, RANK, UNITS, any_of
+from kouji.text.normalization.units import (
+    CURRENCIES,
+    MEASURE,
+    RANK,
+    UNIT,
+    UNITS,
+    UNITS_IF_ABOUT,
+    any_of,
+    name_table,
+)
 
-_UNIT = rf"(?:{any_of(UNITS)})(?![A-Za-z])"
 _CURRENCY = any_of(CURRENCIES)
 _PARTS = {"%": "百分之", "‰": "千分之", "‱": "万分之"}
 _SCALES = {"k": "千", "K": "千", "w": "万", "W": "万"}
+_MULTIPLES = {
+    suffix: 10**zeros
+    for suffixes, zeros in [
+        ("k K thousand", 3), ("w W", 4), ("m M mn MM million", 6), ("b B bn Bn billion", 9),
+        ("T tn trillion", 12),
+    ]
+    for suffix in suffixes.split()
+}  # fmt: skip
+_MULTIPLE = rf" ?({any_of(_MULTIPLES)})(?![A-Za-z])"
+_PERIODS = name_table("d,day=天 wk,week=周 mo,month=月 yr,year=年 hour=小时")
+_CURRENCY_IN_WORDS = "[美欧日韩港澳加]?元|块|美金|英镑|人民币"
+_CURRENCY_OPENS = "[¥$€£₩₽₹฿₫A-Z]"
+_PARTS_OF_A_PLACE = "排座栋幢区组层室号床厅门列行"
+_BEFORE_A_COUNT = "[有共这那剩差近约每仅]|剩下|至[少多]|最[少多]|[买吃用花换]了"
+_NOT_A_THING = "[的了吗呢吧啊和与或跟是就也还在都加减乘除比等到至时后前中里不没可能会要对为胎孩]"
 _BEFORE_A_RANK = (
     r"第|[周初高大]|星期|礼拜|排名|No\.|[比乘除加减]|[\d)][-+×÷*/=:：]|[块毛]|\d点"
-    r"|(?<![\d一-鿿])-|[到为是在至停]-"  # a minus sign
+    r"|(?<![\d一-鿿])-|[到为是在至停温度低]-"  # a minus sign
 )
 
 
@@ -32,13 +57,31 @@ def _without_idle_zeros(number: str) -> str:
 
 
 @rule(
-    rf"({_CURRENCY}) ?(-?{NUMBER})(?: ?{DASH} ?(?:\1)?({NUMBER}))?([多余]?(?:万亿|[百千]?[万亿]))?"
+    rf"({_CURRENCY}) ?(-?{NUMBER})(?:{_MULTIPLE})?"
+    rf"(?: ?{DASH} ?(?:\1)?({NUMBER})(?:{_MULTIPLE})?)?([多余]?(?:万亿|[百千]?[万亿]))?",
+    opens=_CURRENCY_OPENS,
 )
 def money(match: Match) -> str:
-    """The currency is written first and said last."""
-    amounts = [say_count(_without_idle_zeros(amount)) for amount in match.group(2, 3) if amount]
-    written = precedes(match, "[美欧日韩港澳加]?元|块|英镑|人民币")
-    return "到".join(amounts) + (match[4] or "") + ("" if written else CURRENCIES[match[1]])
+    """The currency is written first and said last: $1.2B is 十二亿美元."""
+    currency, low, low_multiple, high, high_multiple, scale = match.groups()
+    amounts = [
+        say_scaled(amount, _MULTIPLES[multiple])
+        if multiple
+        else say_count(_without_idle_zeros(amount))
+        for amount, multiple in [(low, low_multiple or high_multiple), (high, high_multiple)]
+        if amount
+    ]
+    written = precedes(match, _CURRENCY_IN_WORDS)
+    return "到".join(amounts) + (scale or "") + ("" if written else CURRENCIES[currency])
+
+
+@rule(rf"({NUMBER}) ?([MB]|bn|million|billion)(?![A-Za-z]) ?({_CURRENCY})?")
+def millions(match: Match) -> str | None:
+    """50M美元 and 2M用户, but not 100M宽带 or a 7B model."""
+    counted = precedes(match, f"{_CURRENCY_IN_WORDS}|的?(?:用户|粉丝|播放|下载量|人)")
+    if not (match[3] or counted or follows(match, "(?:融资|估值|营收|市值)[^，。]{0,3}")):
+        return None
+    return say_scaled(match[1], _MULTIPLES[match[2]]) + CURRENCIES.get(match[3], "")
 
 
 @rule(rf"({NUMBER}) ?({_CURRENCY})(?![A-Za-z\d])")
@@ -76,56 +119,142 @@ def speed(match: Match) -> str:
     return f"每{time}{amounts}{distance}"
 
 
-@rule(rf"({NUMBER})([万亿]?) ?({_UNIT})")
+@rule(rf"({NUMBER})([万亿]?) ?({UNIT})")
 def measurement(match: Match) -> str | None:
     if match[3] == "g" and match[1] in "2345" and precedes(match, "网|信号|手机|时代|基站|套餐"):
         return None
-    if match[3].isascii() and match[3].isupper() and precedes(match, r"\d"):
-        return None  # 3V3, 1L2
+    if match[3].isascii() and match[3].isupper() and precedes(match, r"\d+(?![\d.]*A)"):
+        return None  # 3V3 and 1L2, but not 5V2A
     signed = follows(match, r"(?<!\d)-|零下")
     return (say_number if signed else say_count)(match[1]) + match[2] + UNITS[match[3]]
 
 
-@rule(r"(?<=[12]米)\d[1-9](?![\d.厘公])")
-def height(match: Match) -> str:
-    """1米75 is 一米七五."""
-    return say_digits(match[0])
+@rule(rf"({NUMBER}) ?([{''.join(UNITS_IF_ABOUT)}])(?![A-Za-z\d级])")
+def measurement_by_topic(match: Match) -> str | None:
+    name, topic = UNITS_IF_ABOUT[match[2]]
+    return say_count(match[1]) + name if is_about(match, topic) else None
 
 
-@rule(rf" ?/ ?({_UNIT}|(?=[15]00(?:km|g|ml|mL|克|公里))|(?=(?:{MEASURE}|[月日时]|学期)))")
+@rule(UNIT, opens=any_of({unit[0] for unit in UNITS}))
+def unit_after_a_power(match: Match) -> str | None:
+    """3×10⁸m/s."""
+    return (
+        UNITS[match[0]]
+        if follows(match, r"\d(?:[⁻⁰¹²³⁴-⁹]+|\^[-({]*\d+[)}]?|[eE][-+]?\d+)")
+        else None
+    )
+
+
+@rule(
+    rf" ?/ ?(?:({UNIT}|(?:{any_of(_PERIODS)})(?![A-Za-z]))"
+    rf"|(?=[125]0+(?:km|g|ml|mL|克|毫升|公里|万))|(?={MEASURE}|[月日时]))",
+    opens="[ /]",
+)
 def per(match: Match) -> str | None:
-    """8元/斤, 5mg/L."""
-    if not follows(
-        match, r"\d ?(?:[万亿]?[一-鿿]{1,3}|[A-Za-zμ²³%]{1,4})(?:/[一-鿿])?|[¥$€£][\d.,]+"
+    """8元/斤, 5mg/L, 5×10⁹/L, and 次/分 in a heading."""
+    amount = r"[\d⁰¹²³⁴-⁹] ?(?:[万亿]?[一-鿿]{1,3}|[A-Za-zμ²³%℃°]{1,4})(?:/[一-鿿a-z]{1,2})?"
+    bare = match[1] or precedes(match, "[月年天人个次斤件份晚]|小时")
+    if not (
+        follows(match, rf"{amount}|[¥$€£][\d.,]+|(?:[(（]|单位[是为:：]?)[万千]?[元次个米克转吨]")
+        or (bare and follows(match, r"[\d⁰¹²³⁴-⁹]"))
     ):
         return None
-    return "每" + UNITS.get(match[1], "")
+    return "每" + (UNITS | _PERIODS).get(match[1], "")
 
 
-@rule(r"(km|m|kg|g|mg|mmol)/(h|s|min|L|l|ml|mL|kg|m²|m³|cm³)(?![A-Za-z])")
-def unit_without_a_number(match: Match) -> str:
+@rule(rf"({UNIT})/({UNIT})", opens="[A-Za-zμ]")
+def unit_without_a_number(match: Match) -> str | None:
+    if len(match[0]) == 3 and match[0] not in ("m/s", "g/L"):
+        return None  # L/m might be sizes, or variables.
     return f"{UNITS[match[1]]}每{UNITS[match[2]]}"
 
 
-@rule(r"(?<![\d/])(\d{1,6}) ?[/⁄] ?(\d{1,6})(?![\d/]|\.\d)")
-def fraction(match: Match) -> str | None:
-    if follows(match, "血压[^，。]{0,4}") or precedes(match, "mmHg|毫米汞柱") or int(match[2]) == 0:
+@rule(r"(?<=第)(\d{1,4})/(\d{1,4})([页题集章步关张条个])")
+def place_in_a_series(match: Match) -> str:
+    return f"{say_number(match[1], liang=False)}{match[3]}，共{say_count(match[2])}{match[3]}"
+
+
+@rule(r"(\d+(?:\.\d+)?) ?(?P<mark>/) ?(\d+)(?:\.0)?(?![\d/]|\.\d)([分星])?")
+def rating(match: Match) -> str | None:
+    if sense_of(match) != Sense.RATING:
         return None
+    point = match[4] or "分"
+    return f"{say_count(match[1])}{point}，满分{say_count(match[3])}{point}"
+
+
+@rule(r"([1-9]\d?) ([1-9])/([2-9]|1[06])(?![\d/.])")
+def mixed_number(match: Match) -> str | None:
+    whole, above, below = map(say_number, match.groups())
+    proper = int(match[2]) < int(match[3]) and not follows(match, "[A-Za-z]")
+    return f"{whole}又{below}分之{above}" if proper else None
+
+
+@rule(r"(?<![\d/])(\d{1,6}) ?(?P<mark>[/⁄]) ?(\d{1,6})(?![\d/]|\.\d)")
+def fraction(match: Match) -> str | None:
+    if sense_of(match) != Sense.FRACTION:
+        return None
+    if precedes(match, "拍"):
+        return say_number(match[3]) + say_number(match[1])  # A time signature is read upwards.
     if precedes(match, r"= ?\d+(?![\d/.%])") and not follows(match, r"[-+×*] ?"):
-        return f"{say_number(match[1])}除以{say_number(match[2])}"
-    return f"{say_number(match[2])}分之{say_number(match[1])}"
+        return f"{say_number(match[1])}除以{say_number(match[3])}"
+    return f"{say_number(match[3])}分之{say_number(match[1])}"
 
 
-@rule("[¼-¾⅐-⅞]")
+@rule("[¼-¾⅐-⅞]", opens="[¼-¾⅐-⅞]")
 def fraction_sign(match: Match) -> str:
     numerator, denominator = unicodedata.normalize("NFKD", match[0]).split("⁄")
     mixed = "又" if follows(match, r"\d") else ""
     return f"{mixed}{say_number(denominator)}分之{say_number(numerator)}"
 
 
-@rule(r"(\d{1,4})(?:st|nd|rd|th)(?![A-Za-z])|(?:N[Oo]\.|№) ?(\d{1,3})(?!\d)")
+@rule(r"(\d{1,4})(?:st|nd|rd|th)(?![A-Za-z])|(?:N[Oo]\.|№) ?(\d{1,3})(?!\d)", opens=r"[\dN№]")
 def english_ordinal(match: Match) -> str:
     return "第" + say_number(match[1] or match[2], liang=False)
+
+
+@rule(rf"([1-8])[、,，]([2-9])(?={MEASURE})")
+def rough_count(match: Match) -> str | None:
+    """2、3个人 is 两三个人."""
+    listed = follows(match, r"第|\d[、,，]|[周期拜]") or precedes(
+        match, f"{RANK}|[章节页条题排行列组层]"
+    )
+    if listed or int(match[2]) != int(match[1]) + 1:
+        return None
+    return say_count(match[1]) + say_count(match[2])
+
+
+@rule(r"0\d{1,3}(?![\d.])")
+def padded_ordinal(match: Match) -> str | None:
+    """第012话. A document's number, 第012号, is a code."""
+    ranked = before_range(match).endswith("第") or precedes(match, "[集话章期届季](?![间节])")
+    coded = len(match[0]) > 2 and precedes(match, "号")
+    return say_number(match[0], liang=False) if ranked and not coded else None
+
+
+@rule(r"[1-9]\d{0,2}(?: \d{3})+(?![\d-]| \d)(?:\.\d+)?")
+def grouped_by_spaces(match: Match) -> str | None:
+    """10 000, as textbooks print it. No list of numbers has one that starts with a zero."""
+    grouped = " 0" in match[0] or (match[0][1] == " " and match[0].count(" ") > 1)
+    if not (grouped and (match[0].endswith("00") or precedes(match, MEASURE))):
+        return None
+    return say_number(match[0].replace(" ", ""))
+
+
+@rule(r"\d{1,3}(?=,\d{3}(?!\d))")
+def first_of_a_list(match: Match) -> str | None:
+    """In (300,400) and 分别是100,200,300 the commas do not mark thousands."""
+    rest = re.compile(r"[\d,]*").match(match.string, match.end())
+    if not rest or ",0" in rest[0]:
+        return None
+    closed = match.string[rest.end() : rest.end() + 1] in tuple(")]）}")
+    bracketed = closed and follows(match, r"[(\[（{][-\d,]*")
+    in_money = is_about(match, "[元额价款费¥$]|人数")
+    listed = follows(match, r"(?:(?:分别|依次)[是为]?|数[列组据][是为]?|坐标[是为]?)[:：]?[\d,]*")
+    alone = not re.match(r"[、和] ?\d|\.\d|[^，。]{1,3}[、和]\d", match.string[rest.end() :])
+    continued = re.match(r" ?[和与及] ?\d{3}(?![\d,])", match.string[rest.end() :])
+    if (bracketed and not in_money) or (len(match[0]) == 3 and ((listed and alone) or continued)):
+        return say_number(match[0])
+    return None
 
 
 def counts_something(match: Match) -> bool:
@@ -136,12 +265,21 @@ def counts_something(match: Match) -> bool:
         arithmetic = follows(match, r"\d ?[比乘除加减]")
         if arithmetic or not follows(match, "[比乘除加减高大周]"):
             return False
+    place = rf"[\dA-Z]+(?:号?车厢?|[{_PARTS_OF_A_PLACE}]|单元)"
+    if re.match(rf"[排栋幢区层组车]{place}", following) or (
+        re.match("[排座层组床门]", following) and follows(match, rf"(?![\d]+[室厅行列]){place}")
+    ):
+        return False  # 2排2座
+    if follows(match, "[升降跳分连差]了?") and re.match("[级期班档]", following):
+        return True
+    if follows(match, _BEFORE_A_COUNT) and re.match(f"(?!{RANK}|{_NOT_A_THING})[一-鿿]", following):
+        return True  # whatever the thing is: 剩2菜
     if re.match(RANK, following) or (following[:1] == "层" and follows(match, "[在到下上楼B]")):
         return False
-    return bool(re.match(f"{MEASURE}|{_UNIT}", following))
+    return bool(re.match(f"{MEASURE}|{UNIT}", following))
 
 
-@rule(rf"{NUMBER}|(?<![A-Za-z\d.])\.\d+(?=[一-鿿 ])(?<!\.\d)")
+@rule(rf"{NUMBER}|(?<![A-Za-z\d.])\.\d+(?=[一-鿿 ])(?<!\.\d)|(?<=[-+=<>])\.\d+", opens=r"[\d.]")
 def number(match: Match) -> str:
     written = match[0]
     if written == "2":
@@ -151,15 +289,28 @@ def number(match: Match) -> str:
     return say_number(written, liang=not follows(match, "第"))
 
 
-FIRST_RULES = [money, money_with_sign_after, percentage]
+FIRST_RULES = [
+    money,
+    millions,
+    money_with_sign_after,
+    percentage,
+    padded_ordinal,
+    grouped_by_spaces,
+]
 RULES = [
     abbreviated_scale,
     speed,
     measurement,
-    height,
+    measurement_by_topic,
+    unit_after_a_power,
     per,
     unit_without_a_number,
+    place_in_a_series,
+    rating,
+    mixed_number,
     fraction,
     fraction_sign,
     english_ordinal,
+    first_of_a_list,
+    rough_count,
 ]

@@ -15,6 +15,7 @@ REACH = 16  # characters of context on either side
 HANZI = "一-鿿"
 NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)|\d+)(?:\.\d+)?"
 DASH = "(?:--|——|[-~—–])"
+WEEKDAY = "(?:周|星期|礼拜)[一二三四五六日天]"
 _RANGE_TAIL = re.compile(rf" ?(?:{DASH}|[到至或]) ?-?[\d.,]*\d ?")
 _RANGE_HEAD = re.compile(rf"\d+ ?(?:{DASH}|[到至、]) ?$")
 
@@ -25,6 +26,7 @@ class Rule:
 
     pattern: str
     say: Say
+    opens: str = "(?s:.)"  # a regular expression for the first character of any match
 
     @cached_property
     def compiled(self) -> re.Pattern[str]:
@@ -32,8 +34,8 @@ class Rule:
         return re.compile(self.pattern)
 
 
-def rule(pattern: str) -> Callable[[Say], Rule]:
-    return lambda say: Rule(pattern, say)
+def rule(pattern: str, opens: str = r"\d") -> Callable[[Say], Rule]:
+    return lambda say: Rule(pattern, say, opens)
 
 
 def before(match: Match) -> str:
@@ -56,6 +58,11 @@ def precedes(match: Match, cue: str) -> bool:
 def mentions(match: Match, cue: str) -> bool:
     """Whether `cue` occurs near the match, on either side."""
     return bool(re.search(cue, f"{before(match)} {after(match)}"))
+
+
+def is_about(match: Match, cue: str) -> bool:
+    """Whether `cue` occurs anywhere in the sentence."""
+    return bool(re.search(cue, match.string))
 
 
 def before_range(match: Match) -> str:

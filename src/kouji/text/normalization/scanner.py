@@ -4,25 +4,40 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from kouji.text.characters import fold, readings_in_traditional
 from kouji.text.dictionary import load_dictionary
 from kouji.text.lexicon import Given, Lexicon, Override, inline_pinyin
-from kouji.text.normalization import clock, codes, dates, operators, quantities, symbols, web
+from kouji.text.normalization import (
+    clock,
+    codes,
+    dates,
+    identifiers,
+    mathematics,
+    operators,
+    quantities,
+    symbols,
+    web,
+)
 from kouji.text.normalization.rules import BREATH, HANZI, Match, Rule
-from kouji.text.reading import Skipped
+from kouji.text.pauses import pause_at
+from kouji.text.reading import Boundary, Skipped
 
 # The first rule that matches and says something wins, so the particular come before the general.
 _RULES = [
     *web.RULES,
     *codes.FIRST_RULES,
     *quantities.FIRST_RULES,
+    mathematics.scientific_notation,
     *dates.RULES,
     *clock.RULES,
+    *identifiers.RULES,
     *codes.RULES,
     *quantities.RULES,
     dates.year_without_its_word,
     quantities.number,
+    *mathematics.RULES,
     *operators.RULES,
     *symbols.RULES,
 ]
@@ -30,8 +45,16 @@ _RULES = [
 _NEEDS_A_RULE = re.compile(f"[^{HANZI}，。、；？！“”‘’《》）\n]")
 _LETTERS = re.compile("[A-Za-z]+")
 _SILENT = "~`|^<>="  # symbols to Unicode, but only decoration in running text
+# Against a digit they may have meant something, so the caller is told that they were left out.
+_UNSAID_OPERATOR = re.compile(r"(?<=\d)[*#^<>=]|[*#^<>=]\d")
 # The 一 of a written number keeps its first tone, unless it counts the hundreds or above.
 _FIRST_TONE_ONE = re.compile("(?<=[十零点])一|一(?![百千万亿])")
+_NUMERALS = frozenset("零一幺二两三四五六七八九十百千万亿")
+
+
+@lru_cache(maxsize=1024)
+def _rules_opening_with(character: str) -> list[Rule]:
+    return [candidate for candidate in _RULES if re.match(candidate.opens, character)]
 
 
 @dataclass(slots=True)
@@ -52,6 +75,7 @@ class _Scanner:
         self.folded = fold(original)
         self.result = Normalized()
         self._traditional = readings_in_traditional(original)
+        self._number_end = 0  # in the result, of the last numeral that a rule wrote
 
     def copy(self, start: int, end: int) -> None:
         result = self.result
@@ -90,7 +114,7 @@ class _Scanner:
             from kouji.text.english.normalization import RULES
 
             return RULES
-        return _RULES
+        return _rules_opening_with(self.folded[position])
 
     def _by_rule(self, position: int, limit: int) -> int | None:
         for candidate in self._rules_at(position):
@@ -98,10 +122,22 @@ class _Scanner:
             if match and match.end() > limit:
                 match = candidate.compiled.match(self.folded, position, limit)
             if match and (said := candidate.say(match)) is not None:
+                if said[:1] in _NUMERALS and self._would_join_a_number():
+                    self.rewrite(position, match.end(), "、")
                 self._hold_first_tones(match, said.replace(BREATH, ""))
                 self.rewrite(position, match.end(), said)
+                if said[-1:] in _NUMERALS:
+                    self._number_end = len(self.result.text)
                 return match.end()
         return None
+
+    def _would_join_a_number(self) -> bool:
+        """Whether nothing has been heard since the last number: 100 80 is not 一百八十."""
+        text, end = self.result.text, self._number_end
+        return bool(end) and not any(
+            text[index].isalpha() or pause_at(text, index) > Boundary.WORD
+            for index in range(end, len(text))
+        )
 
     def _hold_first_tones(self, match: Match, said: str) -> None:
         if "一" not in said:
@@ -120,7 +156,9 @@ class _Scanner:
             return letters.end()
         character = self.folded[position]
         category = unicodedata.category(character)
-        if category[0] in "PZ" or character in _SILENT or character in load_dictionary().usual:
+        if _UNSAID_OPERATOR.match(self.folded, position):
+            self.skip(position)
+        elif category[0] in "PZ" or character in _SILENT or character in load_dictionary().usual:
             self.copy(position, position + 1)
         elif category not in ("Cf", "Mn") or self._follows_skipped(position):
             self.skip(position)  # Invisible characters count only as part of an emoji.

@@ -29,7 +29,45 @@ UNITS = name_table("""
     kJ=千焦 cal=卡 kcal=千卡 Pa=帕 hPa=百帕 kPa=千帕 MPa=兆帕 mmHg=毫米汞柱 N·m,Nm=牛米
     mol=摩尔 mmol=毫摩尔 μmol=微摩尔 px=像素 fps=帧每秒 rpm=转每分钟 bpm=次每分钟 mph=英里每小时
     Mbps=兆比特每秒 Gbps=吉比特每秒 kbps,Kbps=千比特每秒 MB=兆
+    米²=平方米 米³=立方米 厘米²=平方厘米 厘米³=立方厘米 分米²=平方分米 分米³=立方分米 千米²=平方千米
+    毫米²=平方毫米 mm³=立方毫米 km³=立方千米 hm²=公顷 ft²=平方英尺 yd=码 cc=毫升 gal=加仑
+    ng=纳克 pg=皮克 mcg=微克 uL,ul=微升 ps=皮秒 ºC,˚C=摄氏度 ºF=华氏度 º,˚=度 rad=弧度 THz=太赫兹
+    μF,uF=微法 nF=纳法 pF=皮法 mF=毫法 mH=毫亨 μH,uH=微亨 μA,uA=微安 kA=千安 μV=微伏 MΩ=兆欧 mΩ=毫欧
+    mW=毫瓦 μW=微瓦 kVA=千伏安 MWh=兆瓦时 GWh=吉瓦时 TWh=太瓦时 hp=马力 dBm=分贝毫瓦
+    MJ=兆焦 KJ=千焦 Kcal=千卡 eV=电子伏 keV=千电子伏 MeV=兆电子伏 GeV=吉电子伏 kN=千牛
+    kpa,KPa=千帕 Mpa=兆帕 GPa=吉帕 bar=巴 atm=个标准大气压 psi=磅每平方英寸
+    lm=流明 lx,lux=勒克斯 cd=坎德拉 nit,nits=尼特 Sv=希沃特 mSv=毫希沃特 μSv=微希沃特 Bq=贝克勒尔
+    nmol=纳摩尔 pmol=皮摩尔 umol=微摩尔 IU=国际单位 mIU=毫国际单位 bit=比特
+    bps=比特每秒 r/min=转每分钟
 """)
+# People type the longer symbols in any case: 300MWH, 5000MAH.
+UNITS |= {
+    variant: name
+    for symbol, name in UNITS.items()
+    if len(symbol) > 2 and symbol.isascii() and not symbol.islower()
+    for variant in (
+        symbol.upper(),
+        symbol.lower(),
+        symbol.capitalize(),
+        symbol[:2].upper() + symbol[2:],
+    )
+    if variant not in UNITS
+}
+# Letters that are units only where the sentence is about what they measure: 5A景区 has no amperes.
+UNITS_IF_ABOUT = {
+    "A": ("安", "电流|[额定]定|充电|快充|保险丝|插座|断路器|输[出入]|\\dV"),
+    "N": ("牛", "力|重"),
+    "J": ("焦", "功|能量?|热"),
+    "K": ("开尔文", "温度|色温|绝对零度|[沸熔]点"),
+    "F": ("法拉", "电容"),
+    "H": ("亨利", "电感"),
+    "T": ("特斯拉", "磁"),
+    "C": ("库仑", "电荷"),
+    "U": ("单位", "酶|胰岛素|/L"),
+    "v": ("伏", "电"),
+    "d": ("天", "周期|疗程|半衰期|天数"),
+}
+UNIT = rf"(?:{any_of(UNITS)})(?![A-Za-z])"
 TEMPERATURE = "℃|℉|°[CcF]|摄氏|华氏"
 
 CURRENCIES = name_table("""
@@ -46,9 +84,12 @@ MEASURE = (
     "百千万亿兆余多几]"
     "|小时|星期|礼拜|钟头|刻钟|季度|世纪|公[里斤分顷升]|[厘毫微纳分]米|毫[升克秒安]|英[里尺寸镑]"
     "|[平立]方|平米|[美欧日韩港澳加]元|人民币|摄氏|加仑|盎司|光年|海里|左右|以[上下内]|积分|像素|室(?=\\d[厅卫])|[厅卫男女胜负平居]"
+    "|兄[弟妹]|姐[妹弟]|夫妻|口子|父[子女]|母[子女]|连[胜败冠跌涨]|[国地省市校院厂店方边侧端者科球车船枪拳脚]"
+    "(?![厢位道址票术机房续口])|[菜汤题单季任岸极性]|学[分期年]|课时|房(?=\\d)|大(?![道街队厅楼于约概])"
 )
 # After these, a number says which one, not how many: 2楼 is 二楼.
 RANK = (
     "[号楼月日班级等线路期两折]|室(?!\\d[厅卫])|年级|年[0-9]+班|单元|季度|世纪|点[0-9]+[%元米]|次[元方幂]|分之"
-    "|[档区]|维|进制|手"
+    "|[档区]|维|进制|手|次(?:函数|曲线|根式|项|创作|伤害|感染|开发)|元[一二]次|度烧[伤烫]|把手|人转|分法"
+    "|代(?:身份证|机|产品)|类(?:疫苗|医疗|账户|卡)|本(?:院校|线|大学)|段奶粉"
 )
