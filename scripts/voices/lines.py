@@ -34,7 +34,14 @@ _BILINGUAL = {"mandarin": 3, "english": 3, "mixed": 3, "words": 1, "letters": 1}
 _ENGLISH = {"english": 7, "words": 1, "spelling": 1}
 _LINES, _EXTRA_LINES = 720, 70  # for each speaker
 _COMMONEST_WORDS = 14_000
-_CODE_CARRIERS = ["编号是{}。", "请输入{}。", "这个叫{}。", "{}是什么意思？", "{}，请记下来。", "{}。"]
+_CODE_CARRIERS = [
+    "编号是{}。",
+    "请输入{}。",
+    "这个叫{}。",
+    "{}是什么意思？",
+    "{}，请记下来。",
+    "{}。",
+]
 
 
 class Line(NamedTuple):
@@ -49,10 +56,14 @@ class _Writer:
         _, everyday, english = zip(*hsk_sentences(folder), strict=True)
         self._everyday, self._longer = everyday, longer_mandarin or everyday
         prompts = [row.text for row in kathleen(folder)]
-        self._english = [text for text in [*english, *prompts] if re.fullmatch(r"[A-Za-z ,.?!']+", text)]
+        self._english = [
+            text for text in [*english, *prompts] if re.fullmatch(r"[A-Za-z ,.?!']+", text)
+        ]
         # BERT's whole words are listed from the commonest down.
         vocabulary = Path(hf_hub_download("google-bert/bert-base-uncased", "vocab.txt"))
-        self._words = re.findall("^[a-z]{4,}$", vocabulary.read_text("utf-8"), re.M)[:_COMMONEST_WORDS]
+        self._words = re.findall("^[a-z]{4,}$", vocabulary.read_text("utf-8"), re.M)[
+            :_COMMONEST_WORDS
+        ]
 
     def write(self, kinds: Mapping[str, int]) -> str:
         (kind,) = self._random.choices(list(kinds), list(kinds.values()))
@@ -66,7 +77,9 @@ class _Writer:
 
     def english(self) -> str:
         first, second = self._random.sample(self._english, 2)
-        return f"{first[:-1]}, {second}" if first.endswith(".") and len(first + second) < 75 else first
+        return (
+            f"{first[:-1]}, {second}" if first.endswith(".") and len(first + second) < 75 else first
+        )
 
     def words(self) -> str:
         listed = self._random.sample(self._words, self._random.randint(1, 7))
@@ -84,7 +97,9 @@ class _Writer:
         ends = [0, *(s.end for s in kouji.read(text).syllables if s.boundary >= Boundary.WORD)]
         for end in sorted(self._random.sample(ends, min(len(ends), 2)), reverse=True):
             phrase = " ".join(self._random.sample(self._words, self._random.choice([1, 1, 2])))
-            text = text[:end] + (self._code() if self._random.random() < 0.25 else phrase) + text[end:]
+            text = (
+                text[:end] + (self._code() if self._random.random() < 0.25 else phrase) + text[end:]
+            )
         return text
 
     def _code(self) -> str:
@@ -97,6 +112,13 @@ def lines(folder: Path, longer_mandarin: list[str]) -> Iterator[Line]:
     cast.append(("heart", {"af_heart": 1.0}, _ENGLISH, 2 * _LINES))
     for number in range(_EXTRAS):
         members = draw.sample(_STOCK[number % 2].split(), 2)
-        cast.append((f"extra{number}", dict(zip(members, (0.7, 0.3), strict=True)), _BILINGUAL, _EXTRA_LINES))
+        cast.append(
+            (
+                f"extra{number}",
+                dict(zip(members, (0.7, 0.3), strict=True)),
+                _BILINGUAL,
+                _EXTRA_LINES,
+            )
+        )
     for speaker, blend, kinds, count in cast:
         yield from (Line(speaker, blend, writer.write(kinds)) for _ in range(count))

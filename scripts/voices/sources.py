@@ -73,7 +73,9 @@ def words(folder: Path, output: Path) -> Iterator[Row]:
 
 def kathleen(folder: Path) -> Iterator[Row]:
     """The last take of each prompt."""
-    takes = {path.stem.rpartition("_")[0]: path for path in sorted(folder.glob("kathleen/data/*.wav"))}
+    takes = {
+        path.stem.rpartition("_")[0]: path for path in sorted(folder.glob("kathleen/data/*.wav"))
+    }
     for path in takes.values():
         yield Row(path, "kathleen", path.with_suffix(".txt").read_text("utf-8").strip())
 

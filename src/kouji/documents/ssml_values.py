@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from kouji.errors import TextError
 from kouji.text.characters import fold
+from kouji.text.english.arpabet import parse_arpabet
 from kouji.text.lexicon import inline_pinyin
 from kouji.text.normalization import say_code, say_date, say_digits, say_number, say_time
 from kouji.text.normalization.rules import BREATH
@@ -59,8 +60,12 @@ def decibels(volume: str) -> float:
 
 def with_pinyin(content: str, pinyin: str, alphabet: str) -> str:
     """`content` with its reading written in, as the front end takes it: 重[chong2]庆[qing4]."""
+    if alphabet.lower() in ("x-arpabet", "cmu-arpabet"):
+        if not (parse_arpabet(pinyin) and re.fullmatch("[A-Za-z0-9]{2,}", content)):
+            raise TextError(f"ph={pinyin!r} must be one English word's phones, such as 'R EH1 D'")
+        return f"{content}[{pinyin}]"
     if alphabet.lower() not in _PINYIN_ALPHABETS:
-        raise TextError(f"alphabet={alphabet!r} is not supported; use 'pinyin'")
+        raise TextError(f"alphabet={alphabet!r} is not supported; use 'pinyin' or 'x-arpabet'")
     if not (syllables := parse_pinyin(re.sub(r"\s+(?=\d)", "", pinyin))):
         raise TextError(f"ph={pinyin!r} is not pinyin with tones, such as 'chong2 qing4'")
     if len(syllables) == len(content) and not content.isascii():

@@ -2,6 +2,7 @@
 
 import html
 import re
+import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from kouji.documents.passage import Passage
 from kouji.errors import OptionError
 from kouji.synthesis.timings import Timing
 
-# Phrases share a cue up to this many characters. One phrase is never split.
+# Phrases share a cue up to this many characters, of which Latin ones count half. One phrase is
+# never split, but a long one in English is wrapped.
 CUE_CHARACTERS = 18
+_ENGLISH_LINE = 42  # characters
 _CUE_SILENCE = 0.4  # seconds; a longer pause always ends a cue
 
 _ENDS_SENTENCE = re.compile(r"[。！？!?…\n]|\.\s")
-_OPENING_MARKS = "“‘「『《〈（([【"
+_OPENING_MARKS = re.compile(r"""(?:[“‘「『《〈（(\[【]|(?<=\s)["'])*\Z""")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]+")
 # SRT has no escapes, and players take these for tags. Their full-width forms look the same.
 _SRT_SAFE = str.maketrans("<>{}\\", "＜＞｛｝＼")
@@ -38,6 +41,16 @@ class _Cue:
     text: str
     start_seconds: float
     end_seconds: float
+
+
+def _width(text: str) -> float:
+    return len(text) - sum(map(str.isascii, text)) / 2
+
+
+def _in_lines(text: str) -> str:
+    if len(text) <= _ENGLISH_LINE or _width(text) > 0.6 * len(text):  # Chinese is not wrapped.
+        return text
+    return textwrap.fill(text, _ENGLISH_LINE, break_long_words=False, break_on_hyphens=False)
 
 
 class Subtitler:
@@ -71,7 +84,7 @@ class Subtitler:
         between = self._passage.unspoken(self._shown, timing.start)
         phrase = self._phrase
         if phrase and timing.start_seconds > phrase.end_seconds:
-            closing = between.rstrip(_OPENING_MARKS)
+            closing = _OPENING_MARKS.sub("", between)
             phrase.text += closing
             self._close(phrase)
             if _ENDS_SENTENCE.search(closing):
@@ -85,7 +98,7 @@ class Subtitler:
     def _close(self, phrase: _Cue) -> None:
         cue = self._cue
         long_silence = cue and phrase.start_seconds - cue.end_seconds > _CUE_SILENCE
-        if cue and not long_silence and len((cue.text + phrase.text).strip()) <= CUE_CHARACTERS:
+        if cue and not long_silence and _width((cue.text + phrase.text).strip()) <= CUE_CHARACTERS:
             cue.text += phrase.text
             cue.end_seconds = phrase.end_seconds
         else:
@@ -94,7 +107,7 @@ class Subtitler:
 
     def _write_cue(self) -> None:
         cue, self._cue = self._cue, None
-        if cue and (text := self._syntax.escape(_BLANKS.sub(" ", cue.text).strip())):
+        if cue and (text := self._syntax.escape(_in_lines(_BLANKS.sub(" ", cue.text).strip()))):
             self._count += 1
             times = f"{self._clock(cue.start_seconds)} --> {self._clock(cue.end_seconds)}"
             self._ready.append(f"{self._count}\n{times}\n{text}\n\n")
