@@ -58,7 +58,7 @@ def read(
     file: Path | None = None,
     lexicon: Path | None = None,
     polyphones: Polyphones = "context",
-    english: bool = True,
+    no_english: bool = False,
     as_json: Annotated[bool, Parameter(name="--json")] = False,
 ) -> None:
     """Show how a text will be read.
@@ -73,13 +73,13 @@ def read(
         A file of words and their readings, one to a line: 单于 chan2 yu2.
     polyphones
         How to choose among a character's readings; paper is g2pM on every polyphone.
-    english
-        With --no-english, English is shown as a model without English phones says it.
+    no_english
+        Show English as a model without English phones says it.
     as_json
         Print JSON in place of a table.
     """
     given = given_text(text, file)
     if text and re.fullmatch("--[a-z-]+", text):  # Only "-5℃" and the like may lead with a hyphen.
         raise OptionError(f"unknown option {text}")
-    reading = kouji.text.read(given, lexicon, polyphones=polyphones, english=english)
+    reading = kouji.text.read(given, lexicon, polyphones=polyphones, english=not no_english)
     print(_as_json(reading) if as_json else _as_table(reading, given))

@@ -59,7 +59,8 @@ def inline_pinyin(text: str, folded: str) -> list[Override]:
         preceding = folded[overrides[-1].end if overrides else 0 : note.start()]
         word = _ALPHANUMERIC.search(preceding)
         if word and note[1] and typed[0] == "=" and _RESPELLING.fullmatch(typed[1:]):
-            overrides.append(Override(note.start() - len(word[0]), note.end(), typed[1:]))
+            overrides.append(Override(note.start() - len(word[0]), note.start(), typed[1:]))
+            overrides.append(Override(*note.span(), ""))
         if not (syllables := (word and parse_arpabet(typed)) or parse_pinyin(typed)):
             continue
         if word:
