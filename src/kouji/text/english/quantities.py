@@ -7,7 +7,7 @@ from kouji.text.normalization.units import any_of
 
 def _names(rows: str) -> dict[str, tuple[str, str]]:
     """From "ft=foot/feet; lb,lbs=pound": each symbol's singular and plural."""
-    names = {}
+    names: dict[str, tuple[str, str]] = {}
     for row in rows.split(";"):
         symbols, name = row.strip().split("=")
         one, _, several = name.partition("/")
