@@ -9,6 +9,10 @@ class TextError(KoujiError):
     """Text, pinyin or a lexicon that cannot be read aloud."""
 
 
+class TooLongError(TextError):
+    """Text whose speech would last longer than the caller allows."""
+
+
 class AudioError(KoujiError):
     """Audio that cannot be read or written."""
 

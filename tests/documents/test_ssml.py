@@ -136,10 +136,10 @@ def test_a_style_ends_with_its_element(synthesizer):
         ("<speak>\ud800</speak>", "not well-formed"),
         ('<!DOCTYPE speak [<!ENTITY a "好">]><speak>&a;</speak>', "DOCTYPE"),
         ('<?xml version="1.0"?><p>好</p>', "outermost"),
-        (document('<audio src="a.wav"/>'), "<audio> is not supported"),
-        (document('<prosody contour="">好</prosody>'), "contour"),
+        (document("<div>好</div>"), "<div> is not supported"),
+        (document('<prosody speed="2">好</prosody>'), "speed"),
         (document('<prosody rate="-100%">好</prosody>'), "rate='-100%' should be like"),
-        (document('<prosody pitch="200Hz">好</prosody>'), "should be like"),
+        (document('<prosody pitch="shrill">好</prosody>'), "should be like"),
         (document('好<break time="5"/>'), "should be like"),
         (document("好。" * 50 + '<break time="31s"/>'), "the most is 30"),
         (document('<sub alias="甲"><break/></sub>'), "only text"),
@@ -191,6 +191,6 @@ def test_any_document_is_read_in_order_or_refused(text):
         read = syllables(text)
         starts = [syllable.start for syllable in read]
         assert starts == sorted(starts) and all(s.start <= s.end < len(text) for s in read)
-        subtitler = Subtitler(Passage(text), "vtt")
+        subtitler = Subtitler("vtt")
         timings = [Timing("", "", s.start, s.end, 2 * n, 2 * n + 1) for n, s in enumerate(read)]
-        assert "&lt;" not in subtitler.add(timings) + subtitler.finish()
+        assert "&lt;" not in subtitler.add(timings, Passage(text).runs) + subtitler.finish()

@@ -8,7 +8,7 @@ import urllib.request
 
 import pytest
 
-from kouji.synthesis import synthesizer as synthesizer_module
+from kouji.synthesis import performance
 
 LONG = {"input": "今天天气很好。" * 500, "response_format": "wav"}
 
@@ -56,14 +56,14 @@ def test_a_large_body_is_refused_without_waiting_for_it(server):
 @pytest.fixture
 def gated_renders(monkeypatch):
     """Counts utterances, and lets only as many be spoken as the gate has been opened for."""
-    render, gate, started = synthesizer_module.render, threading.Semaphore(0), []
+    render, gate, started = performance.render, threading.Semaphore(0), []
 
     def gated(*arguments):
         started.append(arguments)
         assert gate.acquire(timeout=30)
         return render(*arguments)
 
-    monkeypatch.setattr(synthesizer_module, "render", gated)
+    monkeypatch.setattr(performance, "render", gated)
     yield gate, started
     gate.release(1000)
 

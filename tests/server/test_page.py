@@ -109,6 +109,6 @@ def test_english_on_a_phone_with_a_key_and_text_that_looks_like_markup(visit, st
     photograph(page, "phone")
     assert page.evaluate("() => document.documentElement.scrollWidth") <= 375
     speak(page, "😀")
-    expect(page.locator("#problem")).to_contain_text("nothing that can be spoken")
+    expect(page.locator("#skipped")).to_contain_text("😀")
     page.click("#language")
     expect(page.locator("#speak")).to_have_text("朗读")

@@ -118,9 +118,8 @@ def test_ssml_is_read_unless_it_is_turned_off(server):
     ("fields", "param"),
     [
         ({"input": ""}, "input"),
-        ({"input": "😀"}, "input"),
+        ({"input": " "}, "input"),
         ({"input": "好" * 4097}, "input"),
-        ({"input": "\ud800"}, "input"),
         ({"input": 7}, "input"),
         ({"input": "<speak>好"}, "input"),
         ({"voice": "../../model"}, "voice"),

@@ -2,14 +2,17 @@ import io
 import json
 import subprocess
 import sys
+import threading
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
 
-from kouji.synthesis import rendering
-from kouji.synthesis import synthesizer as synthesizer_module
+from kouji.cli.text_input import arriving_text
+from kouji.files import decode_text
+from kouji.synthesis import performance, rendering
 
 TEXT = "今天天气很好，我们去公园吧。\n\n这是第2段。"
 
@@ -70,7 +73,7 @@ def test_memory_does_not_grow_with_the_text(kouji_command, monkeypatch):
         tracemalloc.stop()
         return size
 
-    monkeypatch.setattr(synthesizer_module, "render", one_second)
+    monkeypatch.setattr(performance, "render", one_second)
     peak(1)
     assert peak(400) < peak(20) + 300_000
 
@@ -83,6 +86,36 @@ def test_what_is_skipped_is_named_with_its_line(kouji_command):
     )
 
 
+def test_text_with_nothing_to_say_makes_a_file_of_silence(kouji_command):
+    status, _, error = kouji_command("say", "……", "-o", "a.mp3", "--subtitles", "a.srt")
+    assert status == 0 and "Skipped '……' on line 1" in error
+    assert 0.1 < soundfile.info("a.mp3").duration < 0.6
+
+
+def test_standard_input_is_spoken_before_it_ends():
+    command = [sys.executable, "-m", "kouji", "say", "-o", "-", "--format", "pcm"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, bufsize=0, **pipes) as process:
+        deadline = threading.Timer(60, process.kill)
+        deadline.start()
+        process.stdin.write("你好，\n😀".encode()[:-1])
+        first = process.stdout.read(2000)
+        rest, error = process.communicate("😀".encode()[-1:] + "世界".encode())
+        deadline.cancel()
+    assert first and len(rest) > 20_000 and "Skipped '😀' on line 2" in error.decode()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("text", ["OK\r\n" + TEXT, "谢谢", "OK\r"])
+@pytest.mark.parametrize("block", [1, 5, 1000])
+def test_standard_input_in_any_encoding_and_blocks(monkeypatch, encoding, text, block):
+    data = text.encode(encoding)
+    blocks = (data[start : start + block] for start in range(0, len(data), block))
+    pipe = SimpleNamespace(read1=lambda _: next(blocks, b""))
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=pipe))
+    assert "".join(arriving_text()) == decode_text(data, "whole")
+
+
 def test_a_lexicon_is_used(kouji_command, tmp_path):
     (tmp_path / "words.txt").write_text("银行 yin2 xing2\n", "utf-8")
     kouji_command("say", "银行", "-o", "a.wav", "--lexicon", "words.txt", "--timings", "a.json")
@@ -90,7 +123,7 @@ def test_a_lexicon_is_used(kouji_command, tmp_path):
 
 
 def test_each_line_gets_a_file_and_a_bad_one_stops_no_other(kouji_command, synthesizer, tmp_path):
-    script = "你好😀\n \n……\n=再见\n"
+    script = "你好😀\n \n<speak>\n=再见\n"
     status, _, error = kouji_command("say", script, "--each-line", "-o", "out", "--seed", 0)
     assert status == 1 and "line 3: " in error and "1 of 3 lines" in error
     assert "Skipped '😀' on line 1" in error
@@ -102,7 +135,7 @@ def test_each_line_gets_a_file_and_a_bad_one_stops_no_other(kouji_command, synth
     rows = [row.split("\t") for row in (tmp_path / "out/index.tsv").read_text("utf-8").splitlines()]
     assert [row[:3] for row in rows[1:]] == [
         ["0001.wav", "1", "你好😀"],
-        ["", "3", "……"],
+        ["", "3", "<speak>"],
         ["0003.wav", "4", "'=再见"],
     ]
     synthesizer.speak("=再见", seed=0).save("alone.wav")
@@ -112,7 +145,7 @@ def test_each_line_gets_a_file_and_a_bad_one_stops_no_other(kouji_command, synth
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("😀 -o a.wav", "nothing that can be spoken"),
+        ("\ufeff -o a.wav", "the text is empty"),
         ("好 -o a.txt", "must end in one of"),
         ("好 -o a.wav --format mp3", "--format is mp3"),
         ("好 -o a.wav --sample-rate 7", "Hz, not 7"),

@@ -20,6 +20,9 @@ TIMES = re.compile(r"\d\d:\d\d:\d\d[,.]\d{3} --> .*\n(.*)\n\n")
             ["今天天气很好，风也不大，", "我们一起去公园散步吧。"],
         ),
         ("重庆[chong2 qing4]（直辖市）", ["重庆（直辖市）"]),
+        ("# 标题\n- **涨了15**%，见[手册](https://a.cn/b)[1]。", ["标题", "涨了15%，见手册。"]),
+        ("<p>解得$x=\\sqrt{2}$。</p>\n```\ncode\n```\n| 甲 | `乙` |", ["解得x=√2。", "甲 乙"]),
+        ("……", []),
         ("标题\n\n\n正文😀", ["标题", "正文😀"]),
         ("号码是" + "1234" * 8, ["号码是" + "1234" * 8]),
         ('<speak>\n<s>甲<sub alias="和">&amp;</sub>乙</s><s>丙</s></speak>', ["甲&乙", "丙"]),
@@ -47,8 +50,9 @@ def test_a_player_finds_each_sentence_at_its_time(synthesizer, name):
     ],
 )
 def test_text_cannot_become_markup_or_another_cue(name, expected):
-    subtitler = Subtitler(Passage("<b>好\n\n-->\0{\\an8}&"), name)
-    written = subtitler.add([Timing("好", "hao3", 3, 4, 3661.5, 3661.9996)]) + subtitler.finish()
+    subtitler, runs = Subtitler(name), Passage("<b>好\n\n-->\0{\\an8}&", layout=False).runs
+    written = subtitler.add([Timing("好", "hao3", 3, 4, 3661.5, 3661.9996)], runs)
+    written += subtitler.finish()
     assert written == expected
 
 

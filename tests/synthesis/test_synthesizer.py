@@ -1,21 +1,23 @@
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count, islice, pairwise
 
 import numpy as np
 import pytest
+import soxr
 from scipy import stats
 
 import kouji
 from kouji.audio import SPEECH_LEVEL, active_rms
 from kouji.audio.limiter import amplify
 from kouji.corpus.pitch import track_pitch
-from kouji.documents import passage
 from kouji.documents.utterances import MAX_SYLLABLES
-from kouji.errors import FileError, OptionError, TextError
+from kouji.errors import FileError, OptionError, TextError, TooLongError
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.parallel import map_ahead
 from kouji.synthesis.rendering import normal_noise
+from kouji.text import reader
 
 SENTENCE = "今天天气很好，我们一起去公园散步吧。"
 PARAGRAPH = SENTENCE + "他考了第2名！真的吗？好。是的。再见。"
@@ -52,14 +54,13 @@ def test_chunks_are_short_without_punctuation_and_join_without_a_click(synthesiz
 
 
 def test_the_first_chunk_needs_only_the_start_of_a_long_text(synthesizer, monkeypatch):
-    read_pieces, reached = passage.read_pieces, []
+    normalize, reached = reader.normalize, []
 
-    def watched(*arguments, **options):
-        for piece in read_pieces(*arguments, **options):
-            reached.append(piece.syllables[-1].end)
-            yield piece
+    def watched(text, lexicon, offset, *others):
+        reached.append(offset + len(text))
+        return normalize(text, lexicon, offset, *others)
 
-    monkeypatch.setattr(passage, "read_pieces", watched)
+    monkeypatch.setattr(reader, "normalize", watched)
     next(synthesizer.stream(UNPUNCTUATED * 10_000))
     assert 0 < max(reached) < 500
 
@@ -156,6 +157,9 @@ def test_a_lexicon_sets_readings():
         {"volume": 13},
         {"noise_scale": -1},
         {"duration_noise": 3},
+        {"sample_rate": 7},
+        {"sample_rate": 8000.5},
+        {"max_seconds": 0},
     ],
     ids=str,
 )
@@ -164,10 +168,51 @@ def test_a_bad_option_is_refused_before_any_chunk_is_asked_for(synthesizer, opti
         synthesizer.stream("你好", **options)
 
 
-@pytest.mark.parametrize("text", ["", " \n", "。！", "😀", "<speak/>", b"bytes", None])
-def test_nothing_to_speak_is_refused_before_any_chunk_is_asked_for(synthesizer, text):
+@pytest.mark.parametrize("text", ["", " \n", [], b"bytes", None, ["好", None]])
+def test_empty_text_is_refused_before_any_chunk_is_asked_for(synthesizer, text):
     with pytest.raises(TextError):
         synthesizer.stream(text)
+
+
+@pytest.mark.parametrize("text", ["……", "😀", "---", "<speak>😀</speak>"])
+@pytest.mark.parametrize("arriving", [str, iter])
+def test_text_with_nothing_to_say_is_a_short_silence(synthesizer, text, arriving):
+    speech = synthesizer.speak(arriving(text))
+    assert 0.1 < speech.seconds < 0.5 and not speech.samples.any() and not speech.timings
+    assert [text[s.start : s.end] for s in speech.skipped] == [re.sub("</?speak>", "", text)]
+
+
+@pytest.mark.parametrize("rate", [8000, 16_000, 22_050, 44_100, 47_999])
+def test_chunks_at_any_rate_join_into_the_whole_resampled(synthesizer, rate):
+    text = "你好。第2名！真的吗？"
+    own, asked = (synthesizer.speak(text, seed=0, sample_rate=each) for each in (None, rate))
+    expected = soxr.resample(own.samples, own.sample_rate, rate)
+    assert (asked.sample_rate, asked.timings) == (rate, own.timings)
+    assert asked.samples.dtype == np.float32 and 0 <= len(asked.samples) - len(expected) <= 1
+    np.testing.assert_allclose(asked.samples[: len(expected)], expected, atol=2**-14)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<speak>" + '好<break time="30s"/>' * 3 + "</speak>",
+        '<speak><prosody rate="0.25">' + SENTENCE * 8 + "</prosody></speak>",
+        "9" * 15 + SENTENCE * 100_000,
+    ],
+    ids=["breaks", "slow", "long"],
+)
+def test_speech_past_a_limit_is_refused_before_any_is_made(synthesizer, monkeypatch, text):
+    monkeypatch.setattr(Graphs, "encode", None)
+    with pytest.raises(TooLongError, match="60 seconds"):
+        synthesizer.stream(text, max_seconds=60)
+
+
+@pytest.mark.parametrize("arriving", [str, iter])
+def test_a_limit_admits_all_that_fits_and_no_more(synthesizer, arriving):
+    seconds = synthesizer.speak(arriving(PARAGRAPH), seed=0).seconds
+    assert synthesizer.speak(arriving(PARAGRAPH), seed=0, max_seconds=seconds).seconds == seconds
+    with pytest.raises(TooLongError):
+        synthesizer.speak(arriving(PARAGRAPH), seed=0, max_seconds=seconds - 0.01)
 
 
 def test_a_bad_model_or_thread_count_is_refused(tmp_path):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kouji.errors import OptionError, TextError
-from kouji.text import Boundary, Skipped, dictionary_words, front_end, read, read_pieces
+from kouji.text import Boundary, Skipped, dictionary_words, read, read_pieces, reader
 from kouji.text.contexts import rules_for, written_rules
 from kouji.text.g2pm import log_odds
 from kouji.text.pauses import LONGEST_PIECE
@@ -105,10 +105,16 @@ def test_invisible_characters_do_not_break_a_word():
     assert not reading.skipped
 
 
-@pytest.mark.parametrize("text", ["", " \n", "。！", "😀", None, b"ni"])
-def test_nothing_to_speak_is_an_error(text):
+@pytest.mark.parametrize("text", ["", " \n", "\ufeff", None, b"ni"])
+def test_only_empty_text_is_an_error(text):
     with pytest.raises(TextError):
         read(text)
+
+
+@pytest.mark.parametrize("text", ["……", "。！", "😀", "---", "**", "```\nx = 1\n```", "<hr/>"])
+def test_text_with_nothing_to_say_is_all_reported(text):
+    reading = read(f"\n{text} \n")
+    assert (reading.syllables, reading.skipped) == ([], [Skipped(text, 1, 1 + len(text))])
 
 
 @pytest.mark.parametrize(
@@ -137,7 +143,7 @@ def test_any_run_of_letters_is_spoken_whole(word, english):
 @given(st.one_of(awkward_text, st.text(max_size=30)))
 def test_any_text_is_read_in_order_and_nothing_is_lost(text):
     text = f"{text}好"
-    reading = read(text)
+    reading = read(text, layout=False)
     for syllable in reading.syllables:
         split_syllable(syllable.pinyin)
         assert 0 <= syllable.start < syllable.end <= len(text)
@@ -173,8 +179,8 @@ def test_text_without_a_full_stop_is_cut_where_it_does_no_harm(unit):
 
 
 def test_pieces_are_read_only_when_asked_for(monkeypatch):
-    seen, normalize = [], front_end.normalize
-    monkeypatch.setattr(front_end, "normalize", lambda *a: seen.append(a) or normalize(*a))
+    seen, normalize = [], reader.normalize
+    monkeypatch.setattr(reader, "normalize", lambda *a: seen.append(a) or normalize(*a))
     next(read_pieces("你好。" * 10_000))
     assert len(seen) == 2
 

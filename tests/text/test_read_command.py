@@ -29,7 +29,7 @@ def test_json_from_a_file_with_a_lexicon(kouji_command, tmp_path):
 
 @pytest.mark.parametrize(
     "arguments",
-    [["😀"], ["--jsno"], ["好", "--file", "a.txt"], ["好", "--lexicon", "missing.txt"]],
+    [[" "], ["--jsno"], ["好", "--file", "a.txt"], ["好", "--lexicon", "missing.txt"]],
 )
 def test_a_mistake_is_one_line(kouji_command, arguments):
     status, shown, complaint = kouji_command("read", *arguments)

@@ -16,13 +16,13 @@ from kouji.errors import AudioError, OptionError
 FormatName = Literal["wav", "flac", "mp3", "opus", "aac", "pcm"]
 
 _COMMON_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000)  # Hz
-_ANY_RATE = range(8000, 48001)
+ANY_RATE = range(8000, 48001)
 
 
 class AudioFormat(NamedTuple):
     codec: type[codecs.Codec]
     media_type: str
-    rates: Sequence[int] = _ANY_RATE
+    rates: Sequence[int] = ANY_RATE
 
 
 FORMATS: dict[str, AudioFormat] = {
@@ -45,7 +45,7 @@ class Encoder:
             raise OptionError(f"no format {format_name!r}; choose from {', '.join(FORMATS)}")
         codec, self.media_type, rates = FORMATS[format_name]
         if sample_rate not in rates:
-            choices = "8000 to 48000" if rates is _ANY_RATE else ", ".join(map(str, rates))
+            choices = "8000 to 48000" if rates is ANY_RATE else ", ".join(map(str, rates))
             raise OptionError(f"{format_name} takes a rate of {choices} Hz, not {sample_rate}")
         self._codec = codec(sample_rate)
         self._resampler = None

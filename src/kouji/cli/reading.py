@@ -28,7 +28,7 @@ def _row(syllable: Syllable, text: str) -> list[str]:
     pause = PAUSE_SECONDS.get(syllable.boundary)
     return [
         f"{syllable.start}-{syllable.end}",
-        text[syllable.start : syllable.end],
+        " ".join(text[syllable.start : syllable.end].split()),
         syllable.character,
         syllable.pinyin,
         syllable.citation,
@@ -59,6 +59,7 @@ def read(
     lexicon: Path | None = None,
     polyphones: Polyphones = "context",
     no_english: bool = False,
+    plain: bool = False,
     as_json: Annotated[bool, Parameter(name="--json")] = False,
 ) -> None:
     """Show how a text will be read.
@@ -75,11 +76,15 @@ def read(
         How to choose among a character's readings; paper is g2pM on every polyphone.
     no_english
         Show English as a model without English phones says it.
+    plain
+        Take the text as it stands, not as Markdown, HTML or LaTeX.
     as_json
         Print JSON in place of a table.
     """
     given = given_text(text, file)
     if text and re.fullmatch("--[a-z-]+", text):  # Only "-5℃" and the like may lead with a hyphen.
         raise OptionError(f"unknown option {text}")
-    reading = kouji.text.read(given, lexicon, polyphones=polyphones, english=not no_english)
+    reading = kouji.text.read(
+        given, lexicon, polyphones=polyphones, english=not no_english, layout=not plain
+    )
     print(_as_json(reading) if as_json else _as_table(reading, given))

@@ -1,6 +1,8 @@
 """`kouji say` and `kouji voices`."""
 
+import re
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +13,7 @@ from cyclopts import Parameter
 from kouji.audio import Samples
 from kouji.audio.encoding import Encoder, FormatName
 from kouji.audio.writing import format_of, write_audio, write_stream
-from kouji.cli.text_input import given_text
+from kouji.cli.text_input import arriving_text, given_text
 from kouji.errors import OptionError, TextError
 from kouji.files import PathLike
 from kouji.outputs import check_named
@@ -22,6 +24,7 @@ from kouji.synthesis.sidecars import with_subtitles, with_timings
 from kouji.text import Skipped
 
 _STANDARD_STREAM = Path("-")
+_QUOTED = 40  # characters of what is skipped
 _LONG_TEXT = 1000  # characters; anything shorter is done before a progress bar could be seen
 
 
@@ -42,6 +45,7 @@ def say(
     subtitles: Path | None = None,
     timings: Path | None = None,
     each_line: bool = False,
+    plain: bool = False,
     model: Path | None = None,
     threads: int | None = None,
     noise_scale: float | None = None,
@@ -52,7 +56,8 @@ def say(
     Parameters
     ----------
     text
-        What to say, as plain text or SSML. Without it or --file, standard input is read.
+        What to say: plain text, Markdown, HTML or SSML. Without it or --file, standard input is
+        spoken as it comes.
     output
         The file to write: .wav, .flac, .mp3, .opus, .aac or .pcm. With `-`, standard output.
     file
@@ -79,6 +84,8 @@ def say(
         Also write this .json file, with the time of each character.
     each_line
         Write a numbered file for each line, into the folder that --output names.
+    plain
+        Take the text as it stands, not as Markdown, HTML, LaTeX or SSML.
     model
         A folder made by `kouji export`, in place of the bundled model.
     threads
@@ -99,13 +106,16 @@ def say(
         raise OptionError("give TEXT or --file, or pipe text in")
     inputs = [file or "/dev/stdin", lexicon, *files_of(model)]
     check_named(None if piped else output, subtitles, timings, inputs=inputs)
-    text = given_text(text, file)
+    live = text is None and file is None and not each_line
+    text = "" if live else given_text(text, file)
     synthesizer = Synthesizer(model, threads, lexicon=lexicon)
     stream = partial(
         synthesizer.stream,
         voice=voice,
         speed=speed,
         seed=seed,
+        ssml=not plain,
+        layout=not plain,
         pitch=pitch,
         volume=volume,
         noise_scale=noise_scale,
@@ -116,14 +126,17 @@ def say(
             text, stream, output, format_name or "wav", sample_rate, synthesizer, inputs
         )
 
-    chunks: Iterator[Speech] = stream(text)
+    lines = _Lines()
+    chunks: Iterator[Speech] = stream(
+        map(lines.note, arriving_text()) if live else lines.note(text)
+    )
     if subtitles:
         chunks = with_subtitles(chunks, subtitles)
     if timings:
         chunks = with_timings(chunks, timings)
     if len(text) > _LONG_TEXT and sys.stderr.isatty():
         chunks = _with_progress(chunks, len(text))
-    samples = _reporting_skipped(chunks, text)
+    samples = _reporting_skipped(chunks, lines)
     if piped:
         return write_stream(
             sys.stdout.buffer,
@@ -166,21 +179,42 @@ def _with_progress(chunks: Iterable[Speech], characters: int) -> Iterator[Speech
     with progress_bar() as bar:
         task = bar.add_task("Speaking", total=characters)
         for chunk in chunks:
-            bar.update(task, completed=chunk.timings[-1].end)
+            if chunk.timings:
+                bar.update(task, completed=chunk.timings[-1].end)
             yield chunk
 
 
-def _reporting_skipped(chunks: Iterable[Speech], text: str) -> Iterator[Samples]:
-    line, counted = 1, 0
+class _Lines:
+    """The lines of places in a text, asked for in order."""
+
+    def __init__(self) -> None:
+        self._ends: deque[int] = deque()
+        self._length, self._number = 0, 1
+
+    def note(self, fragment: str) -> str:
+        self._ends.extend(self._length + end.start() for end in re.finditer("\n", fragment))
+        self._length += len(fragment)
+        return fragment
+
+    def number(self, position: int) -> int:
+        while self._ends and self._ends[0] < position:
+            self._ends.popleft()
+            self._number += 1
+        return self._number
+
+
+def _reporting_skipped(chunks: Iterable[Speech], lines: _Lines) -> Iterator[Samples]:
     for chunk in chunks:
         for item in chunk.skipped:
-            line, counted = line + text.count("\n", counted, item.start), item.start
-            _report(item, line)
+            _report(item, lines.number(item.start))
+        if chunk.timings:
+            lines.number(chunk.timings[0].start)  # so that the earlier ones are let go
         yield chunk.samples
 
 
 def _report(skipped: Skipped, line: int) -> None:
-    print(f"Skipped {skipped.text!r} on line {line}: it cannot be spoken", file=sys.stderr)
+    text = skipped.text if len(skipped.text) <= _QUOTED else skipped.text[:_QUOTED] + "…"
+    print(f"Skipped {text!r} on line {line}: it cannot be spoken", file=sys.stderr)
 
 
 def voices(*, model: Path | None = None) -> None:

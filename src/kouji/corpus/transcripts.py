@@ -18,6 +18,8 @@ def transcribe(recording: Recording) -> list[Spoken]:
     """Read the recording's text; the corpus's own pinyin, which records what was said, wins."""
     if not recording.pinyin:
         reading = read(recording.text)
+        if not reading.syllables:
+            raise TextError("the text holds nothing that can be spoken")
         for skipped in reading.skipped:
             # A speaker passes over a stray symbol as we do, but would have voiced a letter.
             if any(character.isalnum() for character in skipped.text):

@@ -2,16 +2,26 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import NamedTuple
 from xml.parsers import expat
 
 from kouji.documents import ssml_values
+from kouji.documents.azure import is_azure_voice
 from kouji.documents.utterances import Style
 from kouji.errors import TextError
+from kouji.text.layout import Run, SourceMap
 
-_OPENING = re.compile(r"[\ufeff\s]*(?=<\?xml\s|<!DOCTYPE\s+speak|<speak[\s/>])")
+MAX_BREAK_SECONDS = 30
+
+_BLANKS = r"[\ufeff\s]*+"
+_COMMENTS = r"(?:(?:<!--.*?-->|<\?(?!xml\s).*?\?>)\s*+)*+"
+_ROOT = r"<\?xml\s|<!DOCTYPE\s+speak|<(?:[\w.-]+:)?speak[\s/>]"
+_OPENING = re.compile(rf"{_BLANKS}(?={_COMMENTS}(?:{_ROOT}))", re.DOTALL)
+_UNDECIDED = re.compile(
+    rf"{_BLANKS}{_COMMENTS}(?:<!--.*|<\?.*|<[-!A-Za-z\d_.:]*|<!DOCTYPE\s+[a-z]*)?", re.DOTALL
+)
 _ATTRIBUTES = {
     "speak": {"version"},
     "p": set(),
@@ -20,23 +30,19 @@ _ATTRIBUTES = {
     "phoneme": {"ph", "alphabet"},
     "say-as": {"interpret-as", "format", "detail"},
     "sub": {"alias"},
-    "prosody": {"rate", "pitch", "volume"},
-    "voice": {"name"},
+    "prosody": {"rate", "pitch", "volume", "range", "contour"},
+    "emphasis": {"level"},
+    "voice": {"name", "effect", "gender"},
 }
-_REQUIRED = {"phoneme": "ph", "say-as": "interpret-as", "sub": "alias", "voice": "name"}
+# These ask for nothing that a model could do. Their text is read, whatever their attributes.
+_PASSED_OVER = {"mark", "bookmark", "lang", "w", "token", "lookup", "meta"}
+_UNREAD = {"desc", "metadata"}
+# Nothing is ever fetched, so these are reported as skipped.
+_FETCHING = {"audio", "lexicon", "mstts:backgroundaudio"}
+_REQUIRED = {"phoneme": "ph", "say-as": "interpret-as", "sub": "alias"}
 _REWRITING = ("phoneme", "say-as", "sub")
 _EDGE_MARKS = {"p": "\n", "s": "。"}
 _BREAK_MARK = "；"  # It keeps sandhi and numbers from running on across a break.
-
-
-class Run(NamedTuple):
-    """A stretch of the plain text, and where in the document it comes from."""
-
-    plain_start: int
-    start: int
-    end: int
-    visible: str  # what a reader of the document sees there
-    verbatim: bool  # the plain text is the document's, character for character
 
 
 @dataclass
@@ -50,34 +56,21 @@ class Section:
 
 @dataclass(frozen=True)
 class Markup:
-    plain: str
-    runs: list[Run]
+    document: str
+    runs: list[Run]  # its text; the tags lie between them
+    source: SourceMap
     sections: list[Section]
 
     def section_at(self, plain_position: int) -> int:
         return bisect_right(self.sections, plain_position, key=attrgetter("plain_start")) - 1
 
-    def span(self, plain_start: int, plain_end: int) -> tuple[int, int]:
-        """The place in the document of a span of the plain text."""
-        first, last = (
-            self.runs[bisect_right(self.runs, position, key=attrgetter("plain_start")) - 1]
-            for position in (plain_start, plain_end - 1)
-        )
-        return (
-            first.start + plain_start - first.plain_start if first.verbatim else first.start,
-            last.start + plain_end - last.plain_start if last.verbatim else last.end,
-        )
 
-    def visible(self, start: int, end: int) -> str:
-        """A span of the document without its tags."""
-        first = bisect_right(self.runs, start, key=attrgetter("end"))
-        after = bisect_right(self.runs, end - 1, key=attrgetter("start"))
-        return "".join(
-            run.visible[max(0, start - run.start) : end - run.start]
-            if run.verbatim
-            else run.visible
-            for run in self.runs[first:after]
-        )
+@dataclass
+class _Element:
+    name: str
+    attributes: dict[str, str]
+    style: Style
+    closing_seconds: float = 0.0
 
 
 def parse_ssml(text: str) -> Markup | None:
@@ -86,19 +79,34 @@ def parse_ssml(text: str) -> Markup | None:
     return _Parser(text, opening.end()).parse() if opening else None
 
 
+def may_be_ssml(opening: str) -> bool:
+    """Whether a text that opens so is SSML, or could still turn out to be."""
+    return bool(_OPENING.match(opening) or _UNDECIDED.fullmatch(opening))
+
+
+def total_break(sections: Iterable[Section]) -> float | None:
+    seconds = sum(section.break_seconds or 0 for section in sections)
+    if seconds > MAX_BREAK_SECONDS:
+        raise TextError(f"SSML asks for a break of {seconds:g} s; the most is {MAX_BREAK_SECONDS}")
+    return seconds or None
+
+
 class _Parser:
     def __init__(self, document: str, start: int) -> None:
         self._document, self._start = document, start
         self._bytes = document[start:].encode("utf-8", "surrogatepass")
         self._place = (0, start)  # the same point in bytes and in characters
         self._expat = expat.ParserCreate("utf-8")
-        self._plain: list[str] = []
-        self._length = 0
+        self._last_said = ""  # one character
+        self._length = 0  # of the plain text
         self._runs: list[Run] = []
         self._sections = [Section(0, Style())]
-        self._open: list[tuple[str, dict[str, str], Style]] = []
+        self._open: list[_Element] = []
+        self._unread = 0  # how many of them hide their text
         self._content: list[Run] = []  # of the open element, if it is one that is rewritten
         self._on_new_line = False
+        self._prefix = ""  # the root's, as in <ssml:speak>
+        self._for_azure = False
 
     def parse(self) -> Markup:
         self._expat.StartElementHandler = self._enter
@@ -111,7 +119,7 @@ class _Parser:
             raise self._located(expat.ErrorString(error.code)) from error
         except TextError as error:
             raise self._located(str(error)) from error
-        return Markup("".join(self._plain), self._runs, self._sections)
+        return Markup(self._document, self._runs, SourceMap(self._runs), self._sections)
 
     def _located(self, problem: str) -> TextError:
         line = self._expat.CurrentLineNumber + self._document.count("\n", 0, self._start)
@@ -128,48 +136,62 @@ class _Parser:
         return self._place[1]
 
     def _enter(self, name: str, attributes: dict[str, str]) -> None:
-        self._check(name, attributes)
-        style = self._open[-1][2] if self._open else Style()
-        if name == "voice":
-            style = replace(style, voice=attributes["name"])
-        elif name == "prosody":
-            style = replace(
-                style,
-                speed=style.speed * ssml_values.speed_factor(attributes.get("rate", "default")),
-                pitch=style.pitch + ssml_values.semitones(attributes.get("pitch", "default")),
-                volume=style.volume + ssml_values.decibels(attributes.get("volume", "default")),
-            )
-        self._open.append((name, attributes, style))
+        if not self._open:
+            self._prefix = name[: name.find(":") + 1]
+        name = name.removeprefix(self._prefix)
+        self._for_azure |= "xmlns:mstts" in attributes or is_azure_voice(attributes.get("name", ""))
+        if not self._unread:
+            self._check(name, attributes)
+        self._unread += name in _UNREAD
+        self._open.append(_Element(name, attributes, self._style(name, attributes)))
         if name == "break":
             self._add_break(ssml_values.break_seconds(attributes))
         elif name in _EDGE_MARKS:
             self._add_mark(_EDGE_MARKS[name])
+        elif name == "mstts:silence":
+            self._add_silence(attributes)
+        elif name in _FETCHING:
+            start = self._position()
+            tag = self._document[start : self._document.index(">", start) + 1]
+            self._add(Run(start, tag, skipped=True))
+
+    def _style(self, name: str, attributes: dict[str, str]) -> Style:
+        style = self._open[-1].style if self._open else Style()
+        if name == "voice":
+            return replace(style, voice=attributes.get("name", style.voice))
+        if name == "prosody":
+            return ssml_values.with_prosody(style, attributes, self._for_azure)
+        return ssml_values.with_emphasis(style, attributes) if name == "emphasis" else style
 
     def _check(self, name: str, attributes: dict[str, str]) -> None:
-        if name not in _ATTRIBUTES:
+        ignored = name in _PASSED_OVER | _UNREAD | _FETCHING or ":" in name  # a vendor's own
+        if not (name in _ATTRIBUTES or ignored):
             raise TextError(f"<{name}> is not supported; use {', '.join(_ATTRIBUTES)}")
         if (name == "speak") == bool(self._open):
             raise TextError("<speak> must be the outermost element, and only that")
-        if self._open and self._open[-1][0] in _REWRITING:
-            raise TextError(f"<{self._open[-1][0]}> may hold only text")
+        if self._open and self._open[-1].name in _REWRITING:
+            raise TextError(f"<{self._open[-1].name}> may hold only text")
         if name in _REQUIRED and _REQUIRED[name] not in attributes:
             raise TextError(f"<{name}> needs the attribute {_REQUIRED[name]}")
-        for attribute in attributes:
-            if attribute not in _ATTRIBUTES[name] and not attribute.startswith(("xml", "xsi:")):
+        for attribute in () if ignored else attributes:
+            if not (attribute in _ATTRIBUTES[name] or ":" in attribute or attribute == "xmlns"):
                 raise TextError(f"the attribute {attribute} of <{name}> is not supported")
 
-    def _leave(self, name: str) -> None:
-        if name in _REWRITING:
-            self._add_rewritten(name, self._open[-1][1])
-        elif name in _EDGE_MARKS:
-            self._add_mark(_EDGE_MARKS[name])
+    def _leave(self, _: str) -> None:
+        element = self._open[-1]
+        if element.name in _REWRITING:
+            self._add_rewritten(element.name, element.attributes)
+        elif element.name in _EDGE_MARKS:
+            self._add_mark(_EDGE_MARKS[element.name])
+        self._add_break(element.closing_seconds)
+        self._unread -= element.name in _UNREAD
         self._open.pop()
 
     def _text(self, text: str) -> None:
         """Expat calls this apart for each line, each line end and each entity."""
         start = self._position()
-        if text == "\n":
-            self._on_new_line = True
+        if text == "\n" or self._unread:
+            self._on_new_line |= text == "\n"
             return
         verbatim = self._document.startswith(text, start) and not (
             text == "&" and self._document.startswith(("&amp;", "&#"), start)
@@ -180,17 +202,17 @@ class _Parser:
             if not (text := text.lstrip()):
                 return
             start, self._on_new_line = end - len(text) if verbatim else start, False
-            if self._plain and (self._plain[-1][-1] + text[0]).isascii():
-                self._add(" ", Run(0, start, start, " ", False))
-        run = Run(0, start, end, text, verbatim)
-        if self._open[-1][0] in _REWRITING:
+            if self._last_said and (self._last_said + text[0]).isascii():
+                self._add(Run(start, "", " ", " "))
+        run = Run(start, self._document[start:end], text, text)
+        if self._open[-1].name in _REWRITING:
             self._content.append(run)
         else:
-            self._add(text, run)
+            self._add(run)
 
     def _add_rewritten(self, name: str, attributes: dict[str, str]) -> None:
         runs, self._content = self._content, []
-        content = "".join(run.visible for run in runs).strip()
+        content = "".join(run.shown for run in runs).strip()
         if name == "sub":
             said = attributes["alias"]
         elif name == "phoneme":
@@ -199,29 +221,38 @@ class _Parser:
         else:
             kind, layout = attributes["interpret-as"], attributes.get("format", "")
             said = ssml_values.say_as(content, kind, layout)
-            if kind == "ordinal" and self._plain and self._plain[-1].endswith("第"):
+            if kind == "ordinal" and self._last_said == "第":
                 said = said.removeprefix("第")
         start, end = (runs[0].start, runs[-1].end) if runs else (self._position(),) * 2
         if name == "phoneme" and said.count("[") == end - start:
             # Each character keeps a span of its own, as it would without the element.
             for offset, note in enumerate(re.findall(r".+?\]", said), start):
-                self._add(note, Run(0, offset, offset + 1, note[0], False))
+                self._add(Run(offset, note[0], note, note[0]))
         else:
-            self._add(said, Run(0, start, end, content, False))
+            self._add(Run(start, self._document[start:end], said, content))
+
+    def _add_silence(self, attributes: dict[str, str]) -> None:
+        """Azure's pause before or after the element that holds it."""
+        place = attributes.get("type", "").lower().removesuffix("-exact")
+        if place in ("leading", "tailing"):
+            seconds = ssml_values.break_seconds({"time": attributes.get("value", "")})
+            if place == "leading":
+                self._add_break(seconds)
+            else:
+                self._open[-2].closing_seconds = seconds
 
     def _add_break(self, seconds: float) -> None:
         if seconds:
             self._add_mark(_BREAK_MARK)
             self._sections.append(Section(self._length, self._sections[-1].style, seconds))
+            total_break(self._sections[-1:])  # Refused now, not when a long text has come that far.
 
     def _add_mark(self, mark: str) -> None:
-        position = self._position()
-        self._add(mark, Run(0, position, position, "", False))
+        self._add(Run(self._position(), "", mark))
 
-    def _add(self, plain: str, run: Run) -> None:
-        if (style := self._open[-1][2]) != self._sections[-1].style:
+    def _add(self, run: Run) -> None:
+        if (style := self._open[-1].style) != self._sections[-1].style:
             self._sections.append(Section(self._length, style))
-        self._runs.append(run._replace(plain_start=self._length))
-        if plain:
-            self._plain.append(plain)
-            self._length += len(plain)
+        self._runs.append(run)
+        self._last_said = run.said[-1:] or self._last_said
+        self._length += len(run.said)

@@ -3,12 +3,16 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
 
+from kouji.documents.utterances import Style
 from kouji.errors import TextError
 from kouji.text.characters import fold
 from kouji.text.english.arpabet import parse_arpabet
 from kouji.text.lexicon import inline_pinyin
 from kouji.text.normalization import say_code, say_date, say_digits, say_number, say_time
+from kouji.text.normalization.numerals import say_count
 from kouji.text.normalization.rules import BREATH
 from kouji.text.pinyin import parse_pinyin
 
@@ -19,43 +23,92 @@ _PITCHES = {"x-low": -4, "low": -2, "medium": 0, "default": 0, "high": 2, "x-hig
 _VOLUMES = {"silent": -math.inf, "x-soft": -12, "soft": -6, "medium": 0, "default": 0}
 _VOLUMES |= {"loud": 4, "x-loud": 8}
 _PINYIN_ALPHABETS = ("py", "pinyin", "x-pinyin", "x-amazon-pinyin", "sapi")
+# Level: a factor of speed, and dB.
+_EMPHASES = {"none": (1, 0), "reduced": (1.05, -3), "moderate": (0.92, 2), "strong": (0.85, 4)}
 
-Units = Mapping[str, Callable[[float], float]]
+
+class _Quantity(NamedTuple):
+    number: float
+    unit: str | None  # None if it is no quantity at all
+    signed: bool
+
+    @property
+    def change(self) -> float:
+        """A percentage as a factor: 20% is 1.2."""
+        return 1 + self.number / 100
 
 
-def _measure(name: str, written: str, names: Mapping[str, float], units: Units, like: str) -> float:
-    """A named value, or a number in one of `units`. "+20%" is 1.2 times, as "120%" is."""
-    value = written.strip().lower()
-    if value in names:
-        return names[value]
-    if (match := _QUANTITY.fullmatch(value)) and match[3] in units:
-        number = float(match[1] + match[2])
-        if match[3] == "%":
-            number = number / 100 + bool(match[1])
-        if number > 0 or match[3] in ("st", "db") or (number == 0 and name == "time"):
-            return units[match[3]](number)
-    raise TextError(f"{name}={written!r} should be like {', '.join([like, *names])}")
+def _quantity(written: str) -> _Quantity:
+    match = _QUANTITY.fullmatch(written.strip().lower())
+    if not match:
+        return _Quantity(0, None, False)
+    return _Quantity(float(match[1] + match[2]), match[3], bool(match[1]))
+
+
+def _named[Value](name: str, written: str, names: Mapping[str, Value], like: str) -> Value:
+    if (value := names.get(written.strip().lower())) is None:
+        raise TextError(f"{name}={written!r} should be like {', '.join([like, *names])}")
+    return value
 
 
 def break_seconds(attributes: Mapping[str, str]) -> float:
-    if "time" in attributes:
-        units: Units = {"s": float, "ms": lambda count: count / 1000}
-        return _measure("time", attributes["time"], {}, units, "500ms or 1.5s")
-    return _measure("strength", attributes.get("strength", "medium"), _STRENGTHS, {}, "these")
+    if "time" not in attributes:
+        return _named("strength", attributes.get("strength", "medium"), _STRENGTHS, "these")
+    number, unit, _ = _quantity(attributes["time"])
+    if (unit in ("s", "ms") and number > 0) or (unit in ("s", "ms", "") and number == 0):
+        return number / 1000 if unit == "ms" else number
+    return _named("time", attributes["time"], {}, "500ms or 1.5s")
 
 
-def speed_factor(rate: str) -> float:
-    return _measure("rate", rate, _RATES, {"": float, "%": float}, "1.2, 80%, +10%")
+def with_prosody(style: Style, attributes: Mapping[str, str], for_azure: bool) -> Style:
+    """To Azure a rate or volume of 20% is a fifth more; to the standard it is a fifth."""
+    speed = _speed_factor(attributes.get("rate", "default"), for_azure)
+    volume = _decibels(attributes.get("volume", "default"), for_azure)
+    style = replace(style, speed=style.speed * speed, volume=style.volume + volume)
+    written = attributes.get("pitch", "default")
+    pitch = _quantity(written)
+    if pitch.unit == "hz" and (pitch.signed or not pitch.number):
+        return replace(style, added_hertz=style.added_hertz + pitch.number)
+    if pitch.unit == "hz":
+        return replace(style, pitch=0.0, base_hertz=pitch.number, added_hertz=0.0)
+    if pitch.unit == "st" or (pitch.unit == "" and not pitch.number):
+        return replace(style, pitch=style.pitch + pitch.number)
+    if pitch.unit == "%" and pitch.change > 0:
+        return replace(style, pitch=style.pitch + 12 * math.log2(pitch.change))
+    semitones = _named("pitch", written, _PITCHES, "+2st, -10%, +20Hz")
+    return replace(style, pitch=style.pitch + semitones)
 
 
-def semitones(pitch: str) -> float:
-    units: Units = {"st": float, "%": lambda ratio: 12 * math.log2(ratio)}
-    return _measure("pitch", pitch, _PITCHES, units, "+2st, -10%")
+def with_emphasis(style: Style, attributes: Mapping[str, str]) -> Style:
+    speed, volume = _named("level", attributes.get("level", "moderate"), _EMPHASES, "these")
+    return replace(style, speed=style.speed * speed, volume=style.volume + volume)
 
 
-def decibels(volume: str) -> float:
-    units: Units = {"db": float, "%": lambda ratio: 20 * math.log10(ratio)}
-    return _measure("volume", volume, _VOLUMES, units, "+6dB, -50%")
+def _share(percentage: _Quantity, for_azure: bool) -> float:
+    relative = percentage.signed or for_azure or not percentage.number
+    return percentage.change if relative else percentage.number / 100
+
+
+def _speed_factor(written: str, for_azure: bool) -> float:
+    rate = _quantity(written)
+    if rate.unit == "%" and _share(rate, for_azure) > 0:
+        return _share(rate, for_azure)
+    if rate.unit == "" and rate.number >= 0:
+        return rate.number or 1
+    return _named("rate", written, _RATES, "1.2, 80%, +10%")
+
+
+def _decibels(written: str, for_azure: bool) -> float:
+    volume = _quantity(written)
+    if volume.unit == "db":
+        return volume.number
+    if volume.unit == "%":
+        share = _share(volume, for_azure)
+    elif volume.unit == "":  # on a scale whose usual level is 100
+        share = volume.change if volume.signed else volume.number / 100
+    else:
+        return _named("volume", written, _VOLUMES, "+6dB, -50%")
+    return 20 * math.log10(share) if share > 0 else -math.inf
 
 
 def with_pinyin(content: str, pinyin: str, alphabet: str) -> str:
@@ -118,15 +171,35 @@ def _time(content: str, _: str) -> str | None:
     return say_time(*(int(part or 0) for part in match.groups())) if match else None
 
 
+def _duration(content: str, units: str) -> str | None:
+    counts = content.replace("：", ":").split(":")
+    units = units.lower() or "hms"[: len(counts)]
+    if (
+        len(counts) != len(units)
+        or units not in "hms"
+        or not re.fullmatch(r"[\d:：]{1,12}", content)
+    ):
+        return None
+    names = {"h": "小时", "m": "分", "s": "秒"}
+    parts = [(int(count or 0), names[unit]) for count, unit in zip(counts, units, strict=True)]
+    return "".join(say_count(str(count)) + name for count, name in parts if count) or "零秒"
+
+
+def _as_it_is(content: str, _: str) -> str:
+    return content
+
+
 _KINDS: dict[str, Callable[[str, str], str | None]] = {
     **dict.fromkeys(["cardinal", "number"], _number),
     "ordinal": _ordinal,
     **dict.fromkeys(["digits", "number_digit", "characters", "spell-out"], _characters),
+    **dict.fromkeys(["alphanumeric", "verbatim"], _characters),
     "telephone": _telephone,
     "date": _date,
     "time": _time,
+    "duration": _duration,
     # The front end needs no hint to read these.
-    **dict.fromkeys(["currency", "fraction", "unit", "measure"], lambda content, _: content),
+    **dict.fromkeys(["currency", "fraction", "unit", "measure", "address", "name"], _as_it_is),
 }
 
 

@@ -83,7 +83,8 @@ class RealSpeech:
             try:
                 if recording.fault:
                     raise CorpusError(recording.fault)
-                read(recording.text)
+                if not read(recording.text).syllables:
+                    raise TextError("the text holds nothing that can be spoken")
                 samples = read_audio(recording.audio, MAX_SECONDS)
             except (AudioError, CorpusError, TextError) as error:
                 _log.warning("Left out %s: %s", recording.origin, error)

@@ -55,8 +55,10 @@ def event_body(
         "skipped": [asdict(item) for item in skipped],
     }
     if request.timings:
-        subtitlers = {name: Subtitler(passage, name) for name in SUBTITLE_FORMATS}
-        done["subtitles"] = {name: s.add(spoken) + s.finish() for name, s in subtitlers.items()}
+        subtitlers = {name: Subtitler(name) for name in SUBTITLE_FORMATS}
+        done["subtitles"] = {
+            name: s.add(spoken, passage.runs) + s.finish() for name, s in subtitlers.items()
+        }
         done["opening"] = b64encode(encoder.final_opening()).decode()
     yield _event("done", **done)
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from kouji.audio.encoding import FormatName
 from kouji.server.settings import MAX_INSTRUCTIONS
-from kouji.synthesis.synthesizer import FASTEST, SLOWEST
+from kouji.synthesis.options import FASTEST, SLOWEST
 
 _PCM_RATE = 24_000  # Hz. Raw samples cannot state their rate, and OpenAI's clients assume this.
 

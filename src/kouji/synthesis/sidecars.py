@@ -14,15 +14,12 @@ from kouji.synthesis.subtitles import SUBTITLE_FORMATS, Subtitler
 
 def with_subtitles(chunks: Iterable[Speech], path: PathLike) -> Iterator[Speech]:
     """Yield `chunks`. When they end, `path` is an SRT or WebVTT file, by its extension."""
-    format_name = _extension(path, SUBTITLE_FORMATS)
+    subtitler = Subtitler(_extension(path, SUBTITLE_FORMATS))
     with _text_file(path) as stream:
-        subtitler = None
         for chunk in chunks:
-            subtitler = subtitler or Subtitler(chunk.passage, format_name)
-            stream.write(subtitler.add(chunk.timings))
+            stream.write(subtitler.add(chunk.timings, chunk.runs))
             yield chunk
-        if subtitler:
-            stream.write(subtitler.finish())
+        stream.write(subtitler.finish())
 
 
 def with_timings(chunks: Iterable[Speech], path: PathLike) -> Iterator[Speech]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from kouji.audio import Samples
 from kouji.audio.writing import write_audio
-from kouji.documents.passage import Passage
 from kouji.files import PathLike
 from kouji.synthesis.subtitles import Subtitler
 from kouji.synthesis.timings import Timing
 from kouji.text import Skipped
+from kouji.text.layout import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Speech:
     timings: list[Timing]
     sample_rate: int  # Hz
     skipped: list[Skipped] = field(default_factory=list)  # what could not be spoken
-    passage: Passage = field(default=Passage(""), repr=False)  # all the text, also in a chunk
+    runs: list[Run] = field(default_factory=list, repr=False)  # its text, for subtitles
 
     @property
     def seconds(self) -> float:
@@ -36,7 +36,7 @@ class Speech:
             [timing for part in parts for timing in part.timings],
             parts[0].sample_rate,
             skipped=[skipped for part in parts for skipped in part.skipped],
-            passage=parts[0].passage,
+            runs=[run for part in parts for run in part.runs],
         )
 
     def save(self, path: PathLike, sample_rate: int | None = None) -> None:
@@ -45,5 +45,5 @@ class Speech:
 
     def subtitles(self, format_name: str = "srt") -> str:
         """The content of an "srt" or "vtt" file for the speech of a whole text."""
-        subtitler = Subtitler(self.passage, format_name)
-        return subtitler.add(self.timings) + subtitler.finish()
+        subtitler = Subtitler(format_name)
+        return subtitler.add(self.timings, self.runs) + subtitler.finish()

@@ -1,15 +1,16 @@
-"""Timings to SRT and WebVTT, showing the text as the caller wrote it."""
+"""Timings to SRT and WebVTT, showing the text as the caller wrote it, without its markup."""
 
 import html
 import re
+import sys
 import textwrap
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kouji.documents.passage import Passage
 from kouji.errors import OptionError
 from kouji.synthesis.timings import Timing
+from kouji.text.layout import Run, SourceMap
 
 # Phrases share a cue up to this many characters, of which Latin ones count half. One phrase is
 # never split, but a long one in English is wrapped.
@@ -18,6 +19,7 @@ _ENGLISH_LINE = 42  # characters
 _CUE_SILENCE = 0.4  # seconds; a longer pause always ends a cue
 
 _ENDS_SENTENCE = re.compile(r"[。！？!?…\n]|\.\s")
+_PINYIN_NOTE = re.compile(r"[\[［(（][^\[\]［］()（）]*[A-Za-zà-ǜ][^\[\]［］()（）]*[\]］)）]")
 _OPENING_MARKS = re.compile(r"""(?:[“‘「『《〈（(\[【]|(?<=\s)["'])*\Z""")
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f\ufeff\ud800-\udfff]+")
 # SRT has no escapes, and players take these for tags. Their full-width forms look the same.
@@ -56,17 +58,20 @@ def _in_lines(text: str) -> str:
 class Subtitler:
     """Makes one file: call `add` for each chunk, then `finish`, and join what they return."""
 
-    def __init__(self, passage: Passage, format_name: str) -> None:
+    def __init__(self, format_name: str) -> None:
         if format_name not in SUBTITLE_FORMATS:
             raise OptionError(f"subtitles are {' or '.join(SUBTITLE_FORMATS)}, not {format_name!r}")
-        self._passage, self._syntax = passage, SUBTITLE_FORMATS[format_name]
+        self._source, self._syntax = SourceMap(), SUBTITLE_FORMATS[format_name]
         self._ready = [self._syntax.header]
         self._count = 0
-        self._shown = 0  # characters of the passage
+        self._shown = 0  # characters of the text
         self._phrase: _Cue | None = None  # the speech since the last pause
         self._cue: _Cue | None = None  # the phrases before it that are not yet written
 
-    def add(self, timings: Iterable[Timing]) -> str:
+    def add(self, timings: Iterable[Timing], runs: Iterable[Run]) -> str:
+        """The cues that a chunk's `timings` and `runs` complete."""
+        self._source.forget(self._shown)
+        self._source.extend(runs)
         for timing in timings:
             if self._phrase is None or timing.start >= self._shown:  # not the rest of a number
                 self._phrase = self._advance_to(timing)
@@ -75,13 +80,17 @@ class Subtitler:
 
     def finish(self) -> str:
         if self._phrase:
-            self._phrase.text += self._passage.unspoken(self._shown, len(self._passage.text))
+            self._phrase.text += self._unspoken(sys.maxsize)
             self._close(self._phrase)
             self._write_cue()
         return self._take()
 
+    def _unspoken(self, end: int) -> str:
+        """What a reader should see between two syllables: punctuation, but no inline pinyin."""
+        return _PINYIN_NOTE.sub("", self._source.shown(self._shown, end))
+
     def _advance_to(self, timing: Timing) -> _Cue:
-        between = self._passage.unspoken(self._shown, timing.start)
+        between = self._unspoken(timing.start)
         phrase = self._phrase
         if phrase and timing.start_seconds > phrase.end_seconds:
             closing = _OPENING_MARKS.sub("", between)
@@ -91,7 +100,7 @@ class Subtitler:
                 self._write_cue()
             phrase, between = None, between[len(closing) :]
         phrase = phrase or _Cue("", timing.start_seconds, timing.end_seconds)
-        phrase.text += between + self._passage.written(timing.start, timing.end)
+        phrase.text += between + self._source.shown(timing.start, timing.end)
         self._shown = timing.end
         return phrase
 

@@ -1,27 +1,21 @@
 """Text in, speech out."""
 
-import math
-from collections.abc import Generator, Iterator, Mapping
-from functools import cached_property
-from itertools import chain
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
 from pathlib import Path
+from typing import Unpack
 
-import numpy as np
-
+from kouji.documents.arriving import ArrivingText
 from kouji.documents.passage import Passage
-from kouji.documents.utterances import Style, Utterance
 from kouji.errors import OptionError
 from kouji.files import PathLike
-from kouji.synthesis.graphs import Floats, Graphs
-from kouji.synthesis.model_folder import BUNDLED, read_description
-from kouji.synthesis.parallel import map_ahead, usable_cores
-from kouji.synthesis.rendering import Delivery, Rendering, follows_pitch, render
+from kouji.synthesis.live import LiveSpeech, check_fragment, speak_arriving, speak_fragments
+from kouji.synthesis.model_folder import BUNDLED
+from kouji.synthesis.options import Options, Settings
+from kouji.synthesis.parallel import usable_cores
+from kouji.synthesis.performance import Model, Performance
 from kouji.synthesis.speech import Speech
-from kouji.synthesis.timings import Timing
-from kouji.text import LexiconLike, as_lexicon
+from kouji.text import Lexicon, LexiconLike, as_lexicon
 from kouji.text.phones import has_english
-
-SLOWEST, FASTEST = 0.25, 4
 
 
 class Synthesizer:
@@ -41,143 +35,88 @@ class Synthesizer:
     ) -> None:
         if threads is not None and threads < 1:
             raise OptionError(f"threads must be 1 or more, not {threads}")
-        folder = BUNDLED if model is None else Path(model)
-        self.description = read_description(folder)
+        self._model = Model(BUNDLED if model is None else Path(model))
+        self.description = self._model.description
         self.threads = threads or usable_cores()
         self._lexicon = as_lexicon(lexicon)
-        self._graphs = Graphs(folder)
-        self._embeddings = {
-            voice.name: np.array([[voice.embedding]], np.float32)
-            for voice in self.description.voices
-        }
+        self._english = has_english(self.description.phones)
 
     @property
     def voices(self) -> list[str]:
         """The voices' names; the default comes first."""
-        return list(self._embeddings)
+        return list(self._model.voices)
 
     @property
     def sample_rate(self) -> int:
         """The model's own rate, in Hz."""
         return self.description.audio.rate
 
-    def passage(self, text: str, ssml: bool = True, *, lexicon: LexiconLike = None) -> Passage:
-        """`text`, to speak later. Without `ssml`, it is always plain text.
-
-        The entries of `lexicon` are added to the synthesizer's own, for this text alone.
-        """
-        own, added = self._lexicon, as_lexicon(lexicon)
-        lexicon = own | added if own and added else own or added
-        return Passage(text, lexicon, ssml, english=has_english(self.description.phones))
+    def passage(
+        self, text: str, ssml: bool = True, *, layout: bool = True, lexicon: LexiconLike = None
+    ) -> Passage:
+        """`text`, to speak later. The arguments are those of `Options`."""
+        return Passage(text, self._with(lexicon), ssml, english=self._english, layout=layout)
 
     def speak(
         self,
-        text: str | Passage,
+        text: str | Passage | Iterable[str],
         voice: str | None = None,
         speed: float = 1.0,
         seed: int | None = None,
-        *,
-        pitch: float = 0.0,
-        volume: float = 0.0,
-        noise_scale: float | None = None,
-        duration_noise: float | None = None,
+        **options: Unpack[Options],
     ) -> Speech:
         """The whole of what `stream` gives for the same arguments."""
-        chunks = self.stream(
-            text,
-            voice,
-            speed,
-            seed,
-            pitch=pitch,
-            volume=volume,
-            noise_scale=noise_scale,
-            duration_noise=duration_noise,
-        )
-        return Speech.join(chunks)
+        return Speech.join(self.stream(text, voice, speed, seed, **options))
 
     def stream(
         self,
-        text: str | Passage,
+        text: str | Passage | Iterable[str],
         voice: str | None = None,
         speed: float = 1.0,
         seed: int | None = None,
-        *,
-        pitch: float = 0.0,
-        volume: float = 0.0,
-        noise_scale: float | None = None,
-        duration_noise: float | None = None,
+        **options: Unpack[Options],
     ) -> Generator[Speech]:
         """Speak a sentence or less at a time. Timings count from the start of the first chunk.
 
-        Text that opens with <speak> is SSML. The same `seed` gives the same samples. `pitch` is in
-        semitones and `volume` in dB. `noise_scale` varies the sound and `duration_noise` the
-        rhythm; None takes the model's own.
+        `text` may be fragments, such as a chat model's tokens: the next is asked for only when all
+        that can be said has been. The same `seed` gives the same samples.
         """
-        if seed is not None and seed < 0:
-            raise OptionError(f"seed must be 0 or more, not {seed}")
-        usual = self.description.speaking
-        noise_scale = usual.noise_scale if noise_scale is None else noise_scale
-        duration_noise = usual.duration_noise if duration_noise is None else duration_noise
-        passage = text if isinstance(text, Passage) else self.passage(text)
-        deliveries = {
-            style: Delivery(
-                self._embedding(voice if style.voice is None else style.voice),
-                speed=_within("speed", speed * style.speed, SLOWEST, FASTEST),
-                noise_scale=_within("noise scale", noise_scale, 0, 2),
-                duration_noise=_within("duration noise", duration_noise, 0, 2),
-                pitch_ratio=2 ** (_within("pitch", pitch + style.pitch, -12, 12) / 12),
-                volume=_within("volume", volume + style.volume, -math.inf, 12),
-            )
-            for style in passage.styles
-        }
-        if any(each.pitch_ratio != 1 for each in deliveries.values()) and not self._follows_pitch:
-            raise OptionError(f"the pitch of a {self.description.preset} model cannot be set")
-        utterances = passage.utterances()
-        first = next(utterances)  # Text with nothing to speak is refused now, not when iterated.
-        return self._chunks(passage, chain([first], utterances), deliveries, seed)
+        text = _whole_if_here(text)
+        if isinstance(text, Iterable) and not isinstance(text, str | bytes):
+            return speak_fragments(self.live(voice, speed, seed, **options), text)
+        asked = Settings(voice, speed, seed, **options)
+        if not isinstance(text, Passage):
+            text = self.passage(text, asked.ssml, layout=asked.layout, lexicon=asked.lexicon)
+        return Performance(self._model, asked, self.threads).speak(text)
 
-    @cached_property
-    def _follows_pitch(self) -> bool:
-        return follows_pitch(self._graphs, self.description, self._embedding(None))
-
-    def _embedding(self, voice: str | None) -> Floats:
-        voice = self.voices[0] if voice is None else voice
-        if voice not in self._embeddings:
-            raise OptionError(f"no voice {voice!r}; choose from {', '.join(self.voices)}")
-        return self._embeddings[voice]
-
-    def _chunks(
+    def astream(
         self,
-        passage: Passage,
-        utterances: Iterator[Utterance],
-        deliveries: Mapping[Style, Delivery],
-        seed: int | None,
-    ) -> Generator[Speech]:
-        def speak_one(job: tuple[Utterance, np.random.SeedSequence]) -> tuple[Utterance, Rendering]:
-            utterance, own_seed = job
-            random = np.random.default_rng(own_seed)
-            delivery = deliveries[utterance.style]
-            return utterance, render(self._graphs, self.description, utterance, delivery, random)
+        text: str | Iterable[str] | AsyncIterable[str],
+        voice: str | None = None,
+        speed: float = 1.0,
+        seed: int | None = None,
+        **options: Unpack[Options],
+    ) -> AsyncGenerator[Speech]:
+        """`stream` for asyncio. The work is done on a thread, so the event loop stays free."""
+        return speak_arriving(self.live(voice, speed, seed, **options), _whole_if_here(text))
 
-        # A seed for each utterance makes the result independent of the number of threads.
-        seeds = np.random.SeedSequence(seed)
-        jobs = ((utterance, seeds.spawn(1)[0]) for utterance in utterances)
-        elapsed = 0.0
-        for utterance, rendering in map_ahead(speak_one, jobs, self.threads):
-            spans = (rendering.spans + elapsed).round(3).tolist()
-            timings = [
-                Timing(syllable.character, syllable.pinyin, syllable.start, syllable.end, *span)
-                for syllable, span in zip(utterance.syllables, spans, strict=True)
-            ]
-            chunk = Speech(
-                rendering.samples, timings, self.sample_rate, [*utterance.skipped], passage
-            )
-            elapsed += chunk.seconds
-            yield chunk
+    def live(
+        self,
+        voice: str | None = None,
+        speed: float = 1.0,
+        seed: int | None = None,
+        **options: Unpack[Options],
+    ) -> LiveSpeech:
+        """Speech for text that is yet to come, to feed, flush and cancel."""
+        asked = Settings(voice, speed, seed, **options)
+        text = ArrivingText(self._with(asked.lexicon), asked.ssml, self._english, asked.layout)
+        return LiveSpeech(text, Performance(self._model, asked, self.threads))
+
+    def _with(self, lexicon: LexiconLike) -> Lexicon | None:
+        own, added = self._lexicon, as_lexicon(lexicon)
+        return own | added if own and added else own or added
 
 
-def _within(name: str, value: float, low: float, high: float) -> float:
-    if not low <= value <= high:
-        allowed = f"at most {high}" if low == -math.inf else f"from {low} to {high}"
-        raise OptionError(f"{name} must be {allowed}, not {value:g}")
-    return float(value)
+def _whole_if_here[Text](text: Text) -> Text | str:
+    """Fragments that have all arrived are one text, on which every core can work."""
+    return "".join(map(check_fragment, text)) if isinstance(text, list | tuple) else text

@@ -1,15 +1,13 @@
-"""Text to syllables: the steps of the front end, in order."""
+"""A sentence to syllables: the steps of the front end, in order."""
 
 import re
 from collections.abc import Iterator
-from typing import Literal, get_args
+from typing import Literal
 
-from kouji.errors import OptionError, TextError
 from kouji.text.dictionary import UNSTRESSED, load_dictionary
-from kouji.text.english.stretches import english_stretches
-from kouji.text.lexicon import Given, Lexicon, LexiconLike, as_lexicon
-from kouji.text.normalization import Normalized, normalize
-from kouji.text.pauses import cut, pause_at, stronger
+from kouji.text.lexicon import Given
+from kouji.text.normalization import Normalized
+from kouji.text.pauses import pause_at, stronger
 from kouji.text.phones import is_english
 from kouji.text.polyphones import load_chooser
 from kouji.text.reading import Boundary, Reading, Syllable
@@ -102,7 +100,7 @@ def _word_ends(written: Normalized, words: list[str]) -> list[Boundary]:
     return boundaries
 
 
-def _read_sentence(
+def read_sentence(
     written: Normalized, polyphones: Polyphones, english: bool
 ) -> tuple[Boundary, Reading]:
     """The pause that any marks before the first syllable make, and the reading."""
@@ -136,78 +134,6 @@ def _read_sentence(
             opening = stronger(opening, pause_at(text, position))
     apply_sandhi(syllables, unchanging)
     return opening, Reading(text, syllables, written.skipped)
-
-
-def _joined(readings: list[Reading]) -> Reading:
-    if len(readings) == 1:
-        return readings[0]
-    return Reading(
-        "".join(reading.text for reading in readings),
-        [syllable for reading in readings for syllable in reading.syllables],
-        [skipped for reading in readings for skipped in reading.skipped],
-    )
-
-
-def _pieces(
-    text: str, lexicon: Lexicon | None, polyphones: Polyphones, english: bool
-) -> Iterator[Reading]:
-    # A piece is held until the next one speaks, because marks in between lengthen its pause.
-    held: list[Reading] = []
-    last: Syllable | None = None
-    for start, end in cut(text):
-        stretches = english_stretches(text, start, end) if english else []
-        written = normalize(text[start:end], lexicon, start, stretches)
-        opening, reading = _read_sentence(written, polyphones, english)
-        if last:
-            last.boundary = stronger(last.boundary, opening)
-        if reading.syllables:
-            if last:
-                yield _joined(held)
-                held = []
-            last = reading.syllables[-1]
-        held.append(reading)
-    if not last:
-        raise TextError(
-            "the text holds nothing that can be spoken" if text else "the text is empty"
-        )
-    last.boundary = max(last.boundary, Boundary.SENTENCE)
-    yield _joined(held)
-
-
-def read_pieces(
-    text: str,
-    lexicon: LexiconLike = None,
-    *,
-    polyphones: Polyphones = "context",
-    english: bool = True,
-) -> Iterator[Reading]:
-    """`read`, a sentence or less at a time, doing only the work that has been asked for.
-
-    Every piece has syllables, and their spans are in the whole of `text`. If the text has nothing
-    to speak, asking for the first piece raises TextError.
-    """
-    if not isinstance(text, str):
-        raise TextError(f"text must be a string, not {type(text).__name__}")
-    if polyphones not in get_args(Polyphones):
-        raise OptionError(f"polyphones is 'context' or 'paper', not {polyphones!r}")
-    return _pieces(text, as_lexicon(lexicon), polyphones, english)
-
-
-def read(
-    text: str,
-    lexicon: LexiconLike = None,
-    *,
-    polyphones: Polyphones = "context",
-    english: bool = True,
-) -> Reading:
-    """How `text` is read aloud.
-
-    `lexicon` is a Lexicon, a mapping of words to readings, or the path of a file of them.
-    English syllables are in ARPAbet, as "F-OW2-N"; without `english`, they are the nearest that
-    Mandarin has, for a model with no English phones.
-    Raises TextError if the text has nothing to speak.
-    """
-    return _joined(list(read_pieces(text, lexicon, polyphones=polyphones, english=english)))
 
 
 def dictionary_words() -> Iterator[tuple[str, list[str]]]:

@@ -1,17 +1,17 @@
 """Punctuation: how long a pause it makes, and where a long text can be cut."""
 
 import re
-from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
 from kouji.text.english.abbreviations import FULL_STOP, NEW_SENTENCE
 from kouji.text.reading import Boundary
 
-# In characters. So that speech starts soon, a longer first sentence is cut at a comma, and the
-# first pieces of a text without any punctuation are short.
-FIRST_PIECE, EARLY_PIECE, LONGEST_PIECE = 24, 48, 200
+# In characters. So that speech starts soon, a text without punctuation opens with short pieces.
+SHORT_SENTENCE, EARLY_PIECE, LONGEST_PIECE = 24, 48, 200
+_LOOK_BEHIND, _LOOK_AHEAD = 600, 4
 
 _MARKS = {
     mark: boundary
@@ -32,11 +32,15 @@ _FULL_STOP = re.compile(
 _SPACE_AS_COMMA = re.compile("(?<=[一-鿿]{4}) +[一-鿿]")
 _DASH_AS_PAUSE = re.compile("(?<![A-Za-z歼运直轰苏米图])-(?![A-Za-z])")
 
-_CLOSING = r"""[。！？!?…”’"'」』）)》\s]*"""
+_CLOSING = re.compile(r"""[。！？!?…”’"'」』）)》\s]+""")
+# Each looks for what must follow, never for what must not, so more text cannot undo a match.
 _SENTENCE_END = re.compile(
-    rf"(?:[。！？\n\r]|[!?](?![!-~×÷]|等于|表示)|(?<=[一-鿿])\.(?![.\w])|{FULL_STOP}){_CLOSING}"
+    r"[。！？\n\r]|(?<=[一-鿿])(?:[!?]|\.(?=[^.\w]))"
+    rf"|[!?](?=[^!-~×÷等表]|等[^于]|表[^示])|{FULL_STOP}"  # 5!等于120 is a factorial.
 )
-_CLAUSE_END = re.compile(rf"(?:[，；]|(?<!\d)[,;](?=[\s一-鿿])){_CLOSING}")
+_CLAUSE_END = re.compile(r"[，；]|(?<=[^\x00-\xff])[,;]|(?<!\d)[,;](?=[^!-~])")
+# Only the words after it may show whether 3:2 is a score, a time or a ratio.
+_NEEDS_ITS_SENTENCE = re.compile(r"\d[-:：/]\d")
 _SAFE_SPACE = re.compile(r"、|(?<=[A-Za-z一-鿿]) (?=[A-Za-z一-鿿])")
 _PLAIN_RUN = re.compile("[一-鿿]{16,}")
 
@@ -73,21 +77,75 @@ def _cut_without_a_full_stop(text: str, start: int, limit: int) -> int:
     return max((found.end() for found in loose), default=limit)
 
 
-def cut(text: str) -> Iterator[tuple[int, int]]:
-    """Spans that cover the text: sentences, or parts of those that are very long."""
-    start = 0
-    while start < len(text):
-        limit = start + LONGEST_PIECE
-        if sentence := _SENTENCE_END.search(text, start, limit):
-            end = sentence.end()
-        elif limit >= len(text):
-            end = len(text)
+class Piece(NamedTuple):
+    text: str
+    start: int  # in all the text
+    before: str  # the text that leads up to it
+    cut_off: int  # how much of that is its own sentence, which was cut so as to start soon
+
+
+class Cutter:
+    """Cuts text into sentences, or parts of very long ones, in the same places however it arrives.
+
+    A sentence ends at its first closing mark, so that it can be spoken before the next character
+    comes. Any further marks are a piece of their own.
+    """
+
+    def __init__(self) -> None:
+        self._text = ""  # from `_offset` on
+        self._offset = self._position = 0
+        self._sentence = 0  # where the present one starts, in all the text
+
+    @property
+    def waiting(self) -> int:
+        return len(self._text) - self._position
+
+    def feed(self, text: str) -> None:
+        done = max(0, self._position - _LOOK_BEHIND)
+        self._text = self._text[done:] + text
+        self._offset += done
+        self._position -= done
+
+    def cut(self, final: bool, first: bool) -> Piece | None:
+        """The next piece, unless more text could change it. The `first` to speak is one clause."""
+        text, start = self._text, self._position
+        if start == len(text):
+            return None
+        place = self._offset + start
+        cut_off = min(place - self._sentence, LONGEST_PIECE)
+        if place and (closing := _CLOSING.match(text, start, start + LONGEST_PIECE)):
+            end, goes_on = closing.end(), cut_off > 0
+        elif first and (clause := self._first_clause(final)):
+            end, goes_on = clause, True
+        elif sentence := _SENTENCE_END.search(text, start, start + LONGEST_PIECE):
+            end, goes_on = sentence.end(), False
+        elif final or self.waiting > LONGEST_PIECE:
+            end, goes_on = self._end_without_a_full_stop(), False
         else:
-            early = start < 2 * EARLY_PIECE and _PLAIN_RUN.fullmatch(
-                text, start, start + EARLY_PIECE
-            )
-            end = _cut_without_a_full_stop(text, start, early.end() if early else limit)
-        if start == 0 and end > FIRST_PIECE and (clause := _CLAUSE_END.search(text, 0, end)):
-            end = clause.end()
-        yield start, end
-        start = end
+            return None
+        self._position = end
+        if not goes_on:
+            self._sentence = self._offset + end
+        return Piece(text[start:end], place, text[max(0, start - _LOOK_BEHIND) : start], cut_off)
+
+    def _first_clause(self, final: bool) -> int | None:
+        text, start = self._text, self._position
+        sentence = _SENTENCE_END.search(text, start, start + LONGEST_PIECE)
+        end = sentence.start() if sentence else min(len(text), start + LONGEST_PIECE)
+        if not (clause := _CLAUSE_END.search(text, start, end)):
+            return None
+        short = end - start <= SHORT_SENTENCE + (0 if sentence or final else _LOOK_AHEAD)
+        return (
+            None
+            if short and _NEEDS_ITS_SENTENCE.search(text, start, clause.end())
+            else clause.end()
+        )
+
+    def _end_without_a_full_stop(self) -> int:
+        text, start = self._text, self._position
+        if self.waiting <= LONGEST_PIECE:
+            return len(text)
+        early = self._offset + start < 2 * EARLY_PIECE
+        if early and (run := _PLAIN_RUN.fullmatch(text, start, start + EARLY_PIECE)):
+            return _cut_without_a_full_stop(text, start, run.end())
+        return _cut_without_a_full_stop(text, start, start + LONGEST_PIECE)

@@ -20,8 +20,8 @@ def cues(text):
     for s in syllables(passage):
         timings.append(Timing(s.character, s.pinyin, s.start, s.end, now, now + 0.25))
         now += 0.25 + PAUSE_SECONDS.get(s.boundary, 0)
-    subtitler = Subtitler(passage, "srt")
-    file = subtitler.add(timings) + subtitler.finish()
+    subtitler = Subtitler("srt")
+    file = subtitler.add(timings, passage.runs) + subtitler.finish()
     return [cue.split("\n", 2)[2] for cue in file.strip().split("\n\n")]
 
 

@@ -183,18 +183,23 @@ class _Scanner:
 
 
 def normalize(
-    text: str, lexicon: Lexicon | None = None, offset: int = 0, english: Sequence[range] = ()
+    text: str,
+    lexicon: Lexicon | None = None,
+    offset: int = 0,
+    english: Sequence[range] = (),
+    start: int = 0,
 ) -> Normalized:
     """Write out the numbers and symbols of a sentence that starts at `offset` in a longer text.
 
-    Those within the `english` stretches of the sentence are written in English.
+    Those within the `english` stretches of the sentence are written in English. What comes before
+    `start` is only context.
     """
     scanner = _Scanner(text, offset, english)
     overrides = inline_pinyin(text, scanner.folded)
     if lexicon:
         overrides = lexicon.overrides(scanner.folded, beside=overrides)
-    position = 0
-    for override in overrides:
+    position = start
+    for override in (each for each in overrides if each.start >= start):
         scanner.scan(position, override.start)
         scanner.apply(override)
         position = override.end
