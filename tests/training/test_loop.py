@@ -27,7 +27,9 @@ def test_resumed_equals_uninterrupted(prepared, settings, finished_run, tmp_path
         return take_step(self, *arguments)
 
     monkeypatch.setattr(trainer.Trainer, "take_step", interrupted_in_the_fifth)
-    assert train(prepared, tmp_path, settings()) == (5, False)
+    with pytest.raises(KeyboardInterrupt):
+        train(prepared, tmp_path, settings())
+    assert load_tensors(tmp_path / CHECKPOINT)["step"] == 5
     assert train(prepared, tmp_path, settings()) == (6, True)
     assert train(prepared, tmp_path, settings()) == (6, True)
     resumed, whole = (load_tensors(run / CHECKPOINT) for run in (tmp_path, finished_run))
@@ -48,7 +50,7 @@ def test_a_loss_that_is_not_finite_never_reaches_the_checkpoint(
     prepared, settings, finished_run, tmp_path, monkeypatch
 ):
     run = shutil.copytree(finished_run, tmp_path / "run")
-    monkeypatch.setattr(trainer, "mel_loss", lambda generated, _: generated.mean() * torch.nan)
+    monkeypatch.setattr(trainer, "mel_loss", lambda generated, *_: generated.mean() * torch.nan)
     with pytest.raises(TrainingError, match="not finite"):
         train(prepared, run, settings({"phases.adversarial.steps": 30}))
     with pytest.raises(TrainingError, match="not finite"):

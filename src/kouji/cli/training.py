@@ -35,9 +35,7 @@ def prepare(corpus: Path, /, *, output: Output, sample_rate: int = USUAL.rate) -
 
 
 def train(
-    data: Path,
-    /,
-    *,
+    *data: str,
     output: Output,
     preset: str | None = None,
     init: str | None = None,
@@ -46,13 +44,14 @@ def train(
     changes: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
     wav2vec_model: str | None = None,
     no_wav2vec: bool = False,
+    device: str | None = None,
 ) -> None:
     """Train a model. The same command resumes; Ctrl-C stops at a checkpoint.
 
     Parameters
     ----------
     data
-        A folder made by `kouji prepare`.
+        Folders made by `kouji prepare`. With `FOLDER:3`, each of its clips counts three times.
     output
         The folder for the run.
     preset
@@ -70,9 +69,12 @@ def train(
         The feature model of the wav2vec 2.0 loss: a name on the Hugging Face hub, or a folder.
     no_wav2vec
         Train without the wav2vec 2.0 loss.
+    device
+        cpu, cuda, cuda:N or mps. The default is a CUDA GPU if there is one, and else the CPU.
     """
     from kouji.training import loop, run_folder
     from kouji.training.fine_tuning import Source
+    from kouji.training.mixture import parse_folders
     from kouji.training.process_group import is_leader
     from kouji.training.settings import load_settings, parse_change
 
@@ -86,7 +88,12 @@ def train(
     resumed = run_folder.read_description(output).settings if begun else None
     settings = load_settings(preset, config, changed, inherited, resumed)
     outcome = loop.train(
-        data, output, settings.without("wav2vec") if no_wav2vec else settings, minutes, source
+        parse_folders(list(data)),
+        output,
+        settings.without("wav2vec") if no_wav2vec else settings,
+        minutes,
+        source,
+        device,
     )
     if not is_leader():
         return

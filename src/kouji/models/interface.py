@@ -60,6 +60,7 @@ class Reconstruction(NamedTuple):
     recorded: Tensor | None
     recorded_mel: Tensor | None = None  # [batch, frames, bands], if not that of `recorded` alone
     spoken: Labelled | None = None  # every segment made, those from the prior among them
+    from_prior: Tensor | None = None  # [clips, samples], as long as `generated`
 
 
 class Encoding(NamedTuple):
@@ -76,6 +77,8 @@ class SpeechModel(nn.Module, ABC):
     speakers: nn.Embedding
     noise_width: int  # standard normal values that `decode` takes for each frame
     duration_noise_width = 2  # and that `encode` takes for each token
+    manner_width = 0  # how many of an embedding's last values decide rhythm and tune alone
+    is_replayable = False  # whether a training pass does all its work on the device
 
     @abstractmethod
     def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction: ...

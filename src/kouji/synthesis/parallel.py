@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import islice
@@ -22,7 +22,7 @@ def _pool(threads: int, process_id: int) -> ThreadPoolExecutor:
 
 def map_ahead[Job, Result](
     work: Callable[[Job], Result], jobs: Iterator[Job], threads: int
-) -> Iterator[Result]:
+) -> Generator[Result]:
     """`map` on several threads, never far ahead of the reader. The first job waits for no pool.
 
     `work` must not itself wait for the pool, or all its threads could end up waiting.

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+from functools import cache
 
 import torch
 
@@ -10,19 +11,29 @@ from kouji.errors import TrainingError
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
-def best_device(process: int = 0) -> torch.device:
-    """The GPU of this machine's nth process, or the CPU if it has no GPU."""
+def best_device(process: int = 0, name: str | None = None) -> torch.device:
+    """The device of that `name`; or else the GPU of this machine's nth process, or the CPU."""
+    if name is not None and name != "cuda":
+        try:
+            return torch.empty(0, device=name).device
+        except (RuntimeError, AssertionError) as error:
+            raise TrainingError(f"there is no device {name!r}; try cpu, cuda or mps") from error
     if not torch.cuda.is_available():
+        if name:
+            raise TrainingError("this machine, or this build of torch, has no CUDA")
         return torch.device("cpu")
     if process >= torch.cuda.device_count():
         raise TrainingError(f"start one process for each of the {torch.cuda.device_count()} GPUs")
     return torch.device("cuda", process)
 
 
+@cache
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Elsewhere bfloat16 is emulated, and slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type != "cpu":
+        return False
     capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 

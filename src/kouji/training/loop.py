@@ -1,34 +1,38 @@
-"""`kouji train`: step until done, out of time or interrupted, and resume exactly from there."""
+"""`kouji train`: start a run or resume it exactly, and feed it batches."""
 
 import logging
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
+import torch
 from filelock import FileLock, Timeout
 from torch import Tensor
 
-from kouji.corpus.prepared import PreparedData
 from kouji.errors import FileError, OptionError, TrainingError
 from kouji.files import PathLike, write_record
-from kouji.progress import progress_bar
+from kouji.models.interface import Batch
+from kouji.synthesis.parallel import map_ahead, usable_cores
 from kouji.training import run_folder
-from kouji.training.batches import collate, too_hurried, training_order
+from kouji.training.batches import Planned, collate, excerpt, too_hurried, training_order
 from kouji.training.fine_tuning import Source
 from kouji.training.hardware import tune_process
+from kouji.training.manners import share_manners
+from kouji.training.mixture import Folders, Mixture
 from kouji.training.monitor import Monitor
 from kouji.training.process_group import join_group
-from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription
+from kouji.training.run_folder import CHECKPOINT, DESCRIPTION, RunDescription, keep_if_best
 from kouji.training.settings import Settings, flatten
+from kouji.training.stepping import take_steps
 from kouji.training.trainer import Trainer
 
-_MAX_FAILED_STEPS = 10  # in a row
+_MAX_LOADERS = 8  # threads
+_ADJUSTABLE = "steps", "rate", "checkpoint_every", "batch_clips", "batch_frames", "batch_window"
 _log = logging.getLogger(__name__)
 
 
@@ -38,20 +42,22 @@ class Outcome(NamedTuple):
 
 
 def train(
-    data_folder: PathLike,
+    data_folders: Folders,
     output: PathLike,
     settings: Settings,
     minutes: float | None = None,
     source: Source | None = None,
+    device: str | None = None,
 ) -> Outcome:
     """Train into the folder `output`, going on from its checkpoint if it has one.
 
-    A new run starts from the weights of `source`, or else from random ones.
+    `data_folders` is one folder of prepared data, or several with their weights. A new run
+    starts from the weights of `source`, or else from random ones.
     """
     if minutes is not None and not minutes > 0:
         raise OptionError(f"minutes must be more than 0, not {minutes}")
     deadline = time.monotonic() + 60 * (minutes or float("inf"))
-    run, data = Path(output), PreparedData(data_folder, settings.model.audio)
+    run, data = Path(output), Mixture(data_folders, settings.model.audio)
     settings = settings.with_phones(data.phones)
     description = RunDescription(
         run_folder.FORMAT_VERSION,
@@ -63,8 +69,8 @@ def train(
     if source and source.description.settings.with_phones(data.phones).model != settings.model:
         raise OptionError(f"fine-tuning cannot change the model settings of {source.name}")
     tune_process()
-    group = join_group()
-    with ExitStack() as held, _interruption() as interrupted:
+    group = join_group(device)
+    with ExitStack() as held:
         if group.from_leader(lambda: description) != description:
             raise TrainingError("the processes of this run differ in their data or settings")
         group.from_leader(lambda: _report_unusable(data, settings))
@@ -73,14 +79,9 @@ def train(
         state = group.from_leader(lambda: _starting_state(run, description, trainer, source))
         trainer.load_state_dict(state)
         del state  # A second copy of everything, for as long as the run lasts.
+        share_manners(trainer, data.speakers)
         monitor = None if group.rank else held.enter_context(closing(Monitor(run, trainer, data)))
-        _take_steps(
-            run,
-            trainer,
-            data,
-            monitor,
-            should_stop=lambda: group.anyone(interrupted.is_set() or time.monotonic() >= deadline),
-        )
+        _take_steps(run, trainer, data, monitor, deadline)
     return Outcome(trainer.step, trainer.step >= settings.total_steps)
 
 
@@ -102,54 +103,63 @@ def _starting_state(
 
 
 def _take_steps(
-    run: Path,
-    trainer: Trainer,
-    data: PreparedData,
-    monitor: Monitor | None,
-    should_stop: Callable[[], bool],
+    run: Path, trainer: Trainer, data: Mixture, monitor: Monitor | None, deadline: float
 ) -> None:
     """Only the group's leader has a monitor."""
-    settings, group, failures = trainer.settings, trainer.group, 0
-    bar = progress_bar()
-    with bar if monitor else nullcontext():
-        task = bar.add_task("Training", total=settings.total_steps, completed=trainer.step)
-        for clips, epoch in islice(training_order(data, settings), trainer.step, None):
-            phase, _ = settings.phase_at(trainer.step)
-            own = group.share(clips)
-            batch = collate([data[clip] for clip in own or clips[:1]], trainer.device)
-            losses = trainer.take_step(batch, epoch, not own)
-            bar.update(task, advance=1, description=phase.capitalize())
-            failures = failures + 1 if losses is None else 0
-            if monitor:
-                monitor.record(losses)
-            if failures == _MAX_FAILED_STEPS:
-                raise TrainingError(
-                    f"the loss was not finite {failures} steps in a row; the last checkpoint "
-                    "is sound, so resume from it with a lower optimizer.rate"
-                )
+    settings, group = trainer.settings, trainer.group
 
-            stopping = trainer.step == settings.total_steps or should_stop()
-            if stopping or trainer.step % settings.checkpoint_every == 0:
-                group.from_leader(
-                    lambda: run_folder.save_tensors(run / CHECKPOINT, trainer.state_dict())
-                )
-                if monitor:
-                    monitor.validate(seconds_left=bar.tasks[task].time_remaining or 0)
-            if stopping:
-                return
+    def load(job: tuple[int, Planned]) -> tuple[Batch, int, bool]:
+        step, (clips, epoch) = job
+        own = group.share(clips)
+        examples = [data[clip] for clip in own or clips[:1]]
+        if window := settings.batch_window:
+            random = np.random.default_rng([settings.seed, step, group.rank])
+            examples = [excerpt(example, window, random) for example in examples]
+        batch = collate(examples, torch.device("cpu"), window)
+        pinned = group.device.type == "cuda"
+        return Batch(*(part.pin_memory() for part in batch)) if pinned else batch, epoch, not own
+
+    def learn(lesson: tuple[Batch, int, bool]) -> bool:
+        batch, epoch, idle = lesson
+        on_device = Batch(*(part.to(group.device, non_blocking=True) for part in batch))
+        losses = trainer.take_step(on_device, epoch, idle)
+        if monitor:
+            monitor.record(losses)
+        return losses is not None
+
+    def save(seconds_left: float) -> None:
+        def as_leader() -> None:
+            assert monitor
+            state = trainer.state_dict()
+            run_folder.save_tensors(run / CHECKPOINT, state)
+            keep_if_best(run, state, settings, monitor.validate(seconds_left))
+
+        group.from_leader(as_leader)
+
+    jobs = islice(enumerate(training_order(data, settings)), trainer.step, None)
+    with closing(map_ahead(load, jobs, min(max(2, usable_cores() // 2), _MAX_LOADERS))) as lessons:
+        take_steps(
+            trainer,
+            lessons,
+            learn,
+            save,
+            total=settings.total_steps,
+            save_every=settings.checkpoint_every,
+            deadline=deadline,
+        )
 
 
-def _report_unusable(data: PreparedData, settings: Settings) -> None:
+def _report_unusable(data: Mixture, settings: Settings) -> None:
     unusable = too_hurried(data, settings)
     if set(data.split("train")) <= set(unusable):
-        raise TrainingError(f"no training clip in {data.folder} has enough frames for its tokens")
+        raise TrainingError(f"no training clip in {data.name} has enough frames for its tokens")
     if unusable:
         names = ", ".join(data.clips[clip].name for clip in unusable)
         _log.warning("Left out, with too few frames for their tokens and blanks: %s", names)
 
 
 def _check_same_run(run: Path, wanted: RunDescription) -> None:
-    """Refuse to mix two experiments in one folder. Length, pace and speaking may change."""
+    """Refuse to mix two experiments in one folder. Length, pace, batch and speaking may change."""
     stored = run_folder.read_description(run)
     if stored.data_fingerprint != wanted.data_fingerprint:
         raise TrainingError(f"{run} was trained on other data; choose another folder")
@@ -160,7 +170,7 @@ def _check_same_run(run: Path, wanted: RunDescription) -> None:
         )
     before, now = (dict(flatten(msgspec.to_builtins(d.settings))) for d in (stored, wanted))
     for key in sorted(before | now):
-        paces = key.endswith(("steps", "rate", "checkpoint_every")) and "muon" not in key
+        paces = key.endswith(_ADJUSTABLE) and "muon" not in key and not key.startswith("model.")
         adjustable = paces or key.startswith("speaking.")
         if before.get(key) != now.get(key) and not adjustable:
             raise TrainingError(
@@ -182,17 +192,3 @@ def _sole_use(run: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def _interruption() -> Iterator[threading.Event]:
-    """An event that Ctrl-C or a scheduler's SIGTERM sets, so that the step in hand can finish."""
-    event = threading.Event()
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = (signal.SIGINT, signal.SIGTERM) if on_main_thread else ()
-    former = {number: signal.signal(number, lambda *_: event.set()) for number in numbers}
-    try:
-        yield event
-    finally:
-        for number, handler in former.items():
-            signal.signal(number, handler)

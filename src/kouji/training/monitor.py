@@ -9,8 +9,8 @@ from statistics import fmean
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from kouji.corpus.prepared import PreparedData
 from kouji.training.batches import collate, plan_epoch
+from kouji.training.mixture import Mixture
 from kouji.training.trainer import Trainer
 
 _STEPS_A_POINT = 25
@@ -19,7 +19,7 @@ _log = logging.getLogger(__name__)
 
 
 class Monitor:
-    def __init__(self, run: Path, trainer: Trainer, data: PreparedData) -> None:
+    def __init__(self, run: Path, trainer: Trainer, data: Mixture) -> None:
         self._trainer, self._data = trainer, data
         # Points logged after the checkpoint by a run that was killed are about to be made again.
         self._writer = SummaryWriter(run, purge_step=trainer.step + 1)
@@ -33,7 +33,8 @@ class Monitor:
         if self._trainer.step % _STEPS_A_POINT == 0:
             self._plot("train", _means(self._recent[-_STEPS_A_POINT:]))
 
-    def validate(self, seconds_left: float) -> None:
+    def validate(self, seconds_left: float) -> dict[str, float]:
+        """Plot and print the held-out losses, and return them."""
         trainer, data = self._trainer, self._data
         held_out = _means(
             trainer.validation_losses(collate([data[clip] for clip in clips], trainer.device))
@@ -50,6 +51,7 @@ class Monitor:
         self._recent.clear()
         where = f"Step {trainer.step} of {trainer.settings.total_steps}"
         _log.info("%s, %.0f min left: %s", where, seconds_left / 60, ", ".join(figures))
+        return held_out
 
     def close(self) -> None:
         self._writer.close()
@@ -73,7 +75,9 @@ class Monitor:
         spoken = model.decode(states, durations, voice, noise, noise_scale, pitch_ratio)
         for kind, samples in (("spoken", spoken.clamp(-1, 1)), ("recorded", example.samples)):
             tag = f"{self._data.clips[clip].name}/{kind}"
-            self._writer.add_audio(tag, samples, self._trainer.step, self._data.audio.rate)
+            self._writer.add_audio(
+                tag, samples, self._trainer.step, self._trainer.settings.model.audio.rate
+            )
 
 
 def _means(rows: Iterable[Mapping[str, float]]) -> dict[str, float]:

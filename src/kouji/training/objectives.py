@@ -33,25 +33,33 @@ def discriminator_loss(
 ) -> Tensor:
     """Least squares: recordings should score 1 and generated speech 0."""
     both = torch.cat([generated.detach(), recorded])
-    verdicts = [discriminator(both)[-1].float().chunk(2) for discriminator in discriminators]
+    sizes = [len(generated), len(recorded)]
+    verdicts = [discriminator(both)[-1].float().split(sizes) for discriminator in discriminators]
     return _total(fake.square().mean() + (1 - real).square().mean() for fake, real in verdicts)
 
 
 def adversarial_losses(
     discriminators: nn.ModuleList, generated: Tensor, recorded: Tensor
 ) -> dict[str, Tensor]:
-    """How far generated speech is from passing, and from stirring each layer as recordings do."""
-    fakes = [discriminator(generated) for discriminator in discriminators]
+    """How far generated speech is from passing, and from stirring each layer as recordings do.
+
+    Any segments beyond the recordings' number were decoded from the prior, and have no pair.
+    """
+    paired = len(recorded)
+    fakes = {discriminator: discriminator(generated) for discriminator in discriminators}
     with torch.no_grad():
-        reals = [discriminator(recorded) for discriminator in discriminators]
-    return {
-        "adversarial": _total((1 - layers[-1].float()).square().mean() for layers in fakes),
-        "features": _total(
-            (fake - real).abs().mean().float()
-            for fake_layers, real_layers in zip(fakes, reals, strict=True)
-            for fake, real in zip(fake_layers, real_layers, strict=True)
-        ),
-    }
+        reals = {d: d(recorded) for d in discriminators if getattr(d, "matches_features", True)}
+    errors = [(1 - layers[-1].float()).square() for layers in fakes.values()]
+    losses = {"adversarial": _total(error[:paired].mean() for error in errors)}
+    if reals:
+        losses["features"] = _total(
+            (fake[:paired] - real).abs().mean().float()
+            for discriminator, real_layers in reals.items()
+            for fake, real in zip(fakes[discriminator], real_layers, strict=True)
+        )
+    if len(generated) > paired:
+        losses["prior_adversarial"] = _total(error[paired:].mean() for error in errors)
+    return losses
 
 
 def _total(terms: Iterable[Tensor]) -> Tensor:

@@ -65,15 +65,15 @@ class ProcessGroup(NamedTuple):
         return outcome[0]
 
 
-def join_group() -> ProcessGroup:
+def join_group(device_name: str | None = None) -> ProcessGroup:
     """Meet the other processes that torchrun started, if it started this one."""
-    device = best_device(int(os.environ.get("LOCAL_RANK", 0)))
+    device = best_device(int(os.environ.get("LOCAL_RANK", 0)), device_name)
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
     if os.environ.get("WORLD_SIZE", "1") == "1":
         return ProcessGroup(device)
     # Once in a process's life: a second meeting would find the first one's addresses, and hang.
     if not distributed.is_initialized():
-        if device.type == "cuda":
-            torch.cuda.set_device(device)
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
         atexit.register(distributed.destroy_process_group)
     return ProcessGroup(device, distributed.get_rank(), distributed.get_world_size())

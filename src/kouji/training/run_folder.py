@@ -2,9 +2,11 @@
 
 run.json                the settings, the speakers, and which data they belong to
 checkpoint.safetensors  weights, their moving average and the optimizers, with a checksum
+best.safetensors        the averaged weights whose held-out loss was lowest in the latest phase
 events.*                TensorBoard's logs
 """
 
+import math
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,6 +24,7 @@ from kouji.training.settings import Settings
 
 FORMAT_VERSION = 2
 DESCRIPTION, CHECKPOINT = "run.json", "checkpoint.safetensors"
+BEST = "best.safetensors"
 
 
 class RunDescription(Record, frozen=True):
@@ -74,13 +77,29 @@ def under(part: str, state: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {key.removeprefix(prefix): state[key] for key in state if key.startswith(prefix)}
 
 
-def load_trained(folder: PathLike) -> Trained:
+def keep_if_best(
+    run: Path, state: Mapping[str, Tensor], settings: Settings, held_out: Mapping[str, float]
+) -> None:
+    """Phases weigh their losses differently, so each is compared only with itself."""
+    phase, taken = settings.phase_at(int(state["step"]) - 1)
+    weights = settings.phases[phase].weights
+    loss = sum(weights.get(name, 0) * value for name, value in held_out.items())
+    if (run / BEST).exists():
+        best = load_tensors(run / BEST)
+        if best["step"] >= state["step"] - taken and not loss <= best["loss"]:
+            return
+    if math.isfinite(loss):
+        averaged = {name: state[name] for name in state if name.startswith(("average.", "step"))}
+        save_tensors(run / BEST, averaged | {"loss": torch.tensor(loss)})
+
+
+def load_trained(folder: PathLike, best: bool = False) -> Trained:
     """The averaged model of a run, or of the trainable weights in a model folder."""
     run = Path(folder)
     if not (run / DESCRIPTION).exists():
         raise FileError(f"{run} is neither a run nor a model with trainable weights")
     description = read_description(run)
-    state = load_tensors(run / CHECKPOINT)
+    state = load_tensors(run / (BEST if best else CHECKPOINT))
     model = description.settings.model.build(len(description.speakers))
     model.load_state_dict(under("average", state))
     return Trained(model.eval(), description.settings, description.speakers, int(state["step"]))

@@ -92,6 +92,9 @@ class Settings(Record, frozen=True):
     average_over: Count  # steps, roughly, in the moving average of weights that is exported
     speaking: Speaking
     wav2vec: Wav2VecSettings = Wav2VecSettings()
+    # Frames. If not 0, each batch is `batch_clips` clips of any length, cut or padded to this.
+    batch_window: Annotated[int, msgspec.Meta(ge=0, multiple_of=16)] = 0
+    shared_manners: dict[str, str] = {}  # noqa: RUF012  Whose manner each of these speakers has.
 
     def __post_init__(self) -> None:
         for name, phase in self.phases.items():

@@ -1,7 +1,7 @@
 """One step of training, and everything that must be stored to take the next."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from kouji.training.hardware import has_fast_bfloat16
 from kouji.training.objectives import adversarial_losses, discriminator_loss, mel_loss, stft_loss
 from kouji.training.optimizers import Optimizer
 from kouji.training.process_group import ProcessGroup
+from kouji.training.replay import Replay
 from kouji.training.run_folder import under
 from kouji.training.settings import Settings
 from kouji.training.wav2vec import Wav2VecLoss
@@ -54,6 +55,10 @@ class Trainer:
             )
         self._focus = EVERYTHING
         self._bfloat16 = has_fast_bfloat16(device)
+        repeats = settings.batch_window and self.model.is_replayable and group.size == 1
+        self._replay = (
+            Replay[tuple[list[str], Tensor]]() if repeats and device.type == "cuda" else None
+        )
 
     def take_step(
         self, batch: Batch, epoch: int = 0, idle: bool = False
@@ -76,6 +81,26 @@ class Trainer:
         torch.manual_seed(seeds.generate_state(self.group.size)[self.group.rank])
         self.step += 1
 
+        def learn(inputs: Sequence[Tensor]) -> tuple[list[str], Tensor]:
+            rate, *own_weights = inputs[0].unbind()
+            weighted = dict(zip(weights, own_weights, strict=True))
+            return self._learn(Batch(*inputs[1:]), name, weighted, rate, idle)
+
+        # What changes from step to step goes in as a tensor, which a replayed step reads afresh.
+        inputs = [torch.tensor([rate, *weights.values()], device=self.device), *batch]
+        names, figures = (
+            self._replay(learn, inputs, (name, self._focus)) if self._replay else learn(inputs)
+        )
+        *losses, finite = figures.tolist()
+        if not finite:
+            return None
+        self._update_average()
+        return dict(zip(names, losses, strict=True))
+
+    def _learn(
+        self, batch: Batch, phase: str, weights: Mapping[str, Tensor], rate: Tensor, idle: bool
+    ) -> tuple[list[str], Tensor]:
+        """The losses' names; and their values, followed by whether the step was taken."""
         with self._mixed_precision():
             output = self.model(batch, self._focus)
             means = _reconstruction_losses(output, self.settings.model.audio)
@@ -84,32 +109,41 @@ class Trainer:
                 with self._mixed_precision():
                     loss = self._wav2vec(output.generated, output.recorded)
                 means["wav2vec"] = Mean(loss, len(output.generated[: self.settings.wav2vec.clips]))
-            if weights.keys() & {"adversarial", "features"}:
-                means |= self._adversarial_step(output.generated, output.recorded, rate, idle)
+            if weights.keys() & {"adversarial", "features", "prior_adversarial"}:
+                unpaired = output.from_prior if "prior_adversarial" in weights else None
+                means |= self._adversarial_step(
+                    output.generated, output.recorded, unpaired, rate, idle
+                )
         if self.phone_recogniser and output.spoken and weights.keys() & _RECOGNISER_LOSSES:
             means |= self._recogniser_step(self.phone_recogniser, batch, output.spoken, rate, idle)
         if unknown := sorted(weights.keys() - means.keys()):
-            raise OptionError(f"phases.{name}.weights: this model has no loss {unknown[0]!r}")
+            raise OptionError(f"phases.{phase}.weights: this model has no loss {unknown[0]!r}")
 
         losses = {loss: self._own_part(mean, idle) for loss, mean in means.items()}
         total = torch.stack([weight * losses[loss] for loss, weight in weights.items()]).sum()
-        if not self._optimizer.descend(total, rate):
-            return None
-        self._update_average()
+        finite = self._optimizer.descend(total, rate)
         pooled = self.group.total(torch.stack(list(losses.values())))
-        return dict(zip(losses, pooled.tolist(), strict=True))
+        return list(losses), torch.cat([pooled, finite[None]])
 
     def _own_part(self, mean: Mean, idle: bool) -> Tensor:
         """Weighted so that the processes' parts add up to the mean over their joined batch."""
-        size = torch.as_tensor(0 if idle else mean.size, dtype=torch.float32, device=self.device)
+        size = mean.value.new_zeros((), dtype=torch.float32) + (0 if idle else mean.size)
         return mean.value * (size / self.group.total(size))
 
     def _adversarial_step(
-        self, generated: Tensor, recorded: Tensor, rate: float, idle: bool
+        self,
+        generated: Tensor,
+        recorded: Tensor,
+        from_prior: Tensor | None,
+        rate: Tensor,
+        idle: bool,
     ) -> dict[str, Mean]:
         """Improve the discriminators, then let them judge the generator."""
         clips = min(len(generated), self.settings.discriminator_clips)
-        judged = self.discriminators, generated[:clips], recorded[:clips]
+        fakes = (
+            generated[:clips] if from_prior is None else torch.cat([generated[:clips], from_prior])
+        )
+        judged = self.discriminators, fakes, recorded[:clips]
         with self._mixed_precision():
             loss = discriminator_loss(*judged)
         self._discriminator_optimizer.descend(self._own_part(Mean(loss, clips), idle), rate)
@@ -122,7 +156,7 @@ class Trainer:
         phone_recogniser: PhoneRecogniser,
         batch: Batch,
         spoken: Labelled,
-        rate: float,
+        rate: Tensor,
         idle: bool,
     ) -> dict[str, Mean]:
         """Teach the phone recogniser on recordings, then let it judge the generator's articulation.
@@ -145,10 +179,7 @@ class Trainer:
     def _update_average(self) -> None:
         # A short memory at first, or the random start would linger in the average.
         share = 1 / min(self.settings.average_over, 1 + self.step / 10)
-        for average, current in zip(
-            self.average.parameters(), self.model.parameters(), strict=True
-        ):
-            average.lerp_(current, share)
+        torch._foreach_lerp_([*self.average.parameters()], [*self.model.parameters()], share)
 
     @torch.no_grad()
     def validation_losses(self, batch: Batch) -> dict[str, float]:
@@ -161,7 +192,9 @@ class Trainer:
         return {loss: mean.value.item() for loss, mean in means.items()}
 
     def _mixed_precision(self) -> torch.autocast:
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=self._bfloat16)
+        return torch.autocast(
+            self.device.type, torch.bfloat16, enabled=self._bfloat16, cache_enabled=not self._replay
+        )
 
     def _stateful(self) -> dict[str, Any]:
         parts: dict[str, Any] = {
@@ -192,7 +225,7 @@ class Trainer:
 
 
 def _reconstruction_losses(output: Reconstruction, audio: AudioSpec) -> dict[str, Mean]:
-    means, generated, recorded, mel, _ = output
+    means, generated, recorded, mel, *_ = output
     if generated is None or recorded is None:
         return dict(means)
     mel = log_mel_spectrogram(recorded, audio) if mel is None else mel

@@ -25,7 +25,7 @@ class Wav2VecLoss(nn.Module):
             ).do_normalize
             # Later layers cannot affect this one, so they are never built.
             network = Wav2Vec2Model.from_pretrained(
-                settings.model, num_hidden_layers=settings.layer
+                settings.model, num_hidden_layers=settings.layer, dtype=torch.float32
             )
         if network.config.do_stable_layer_norm:
             # A pre-norm model's closing norm belongs after its last layer, not after this one.

@@ -13,7 +13,7 @@ from kouji.models.critics.published_discriminators import (
     PeriodConfig,
     VitsScaleConfig,
 )
-from kouji.models.limits import Count
+from kouji.models.limits import Count, Even
 from kouji.models.signal.spectrogram import power_spectrogram
 
 
@@ -45,14 +45,14 @@ def _layer(
 
 
 class SpectrogramDiscriminator(Discriminator):
-    def __init__(self, fft_size: int) -> None:
+    def __init__(self, fft_size: int, width: int) -> None:
         super().__init__(
             [
-                _layer(1, 16, (3, 5), (1, 2)),
-                _layer(16, 32, (3, 5), (2, 2)),
-                _layer(32, 32, (3, 3), (1, 2)),
-                _layer(32, 32, (3, 3), (1, 1)),
-                _layer(32, 1, (3, 3), (1, 1)),
+                _layer(1, width // 2, (3, 5), (1, 2)),
+                _layer(width // 2, width, (3, 5), (2, 2)),
+                _layer(width, width, (3, 3), (1, 2)),
+                _layer(width, width, (3, 3), (1, 1)),
+                _layer(width, 1, (3, 3), (1, 1)),
             ]
         )
         self._fft_size = fft_size
@@ -63,7 +63,7 @@ class SpectrogramDiscriminator(Discriminator):
 
 
 class WaveformDiscriminator(Discriminator):
-    def __init__(self) -> None:
+    def __init__(self, matches_features: bool) -> None:
         super().__init__(
             [
                 _layer(1, 32, (1, 31), (1, 4)),
@@ -73,6 +73,7 @@ class WaveformDiscriminator(Discriminator):
                 _layer(96, 1, (1, 3), (1, 1)),
             ]
         )
+        self.matches_features = matches_features
 
     def picture(self, samples: Tensor) -> Tensor:
         # Companded, so that quiet consonants count as much as loud vowels.
@@ -81,14 +82,17 @@ class WaveformDiscriminator(Discriminator):
 
 class SpectrogramDiscriminatorConfig(Record, frozen=True, tag="spectrogram", tag_field="kind"):
     fft_size: Count
+    width: Even = 32
 
     def build(self) -> Discriminator:
-        return SpectrogramDiscriminator(self.fft_size)
+        return SpectrogramDiscriminator(self.fft_size, self.width)
 
 
 class WaveformDiscriminatorConfig(Record, frozen=True, tag="waveform", tag_field="kind"):
+    match_features: bool = True  # A pulse train is out of phase with the recording, so cannot.
+
     def build(self) -> Discriminator:
-        return WaveformDiscriminator()
+        return WaveformDiscriminator(self.match_features)
 
 
 DiscriminatorConfig = (

@@ -114,7 +114,7 @@ class StochasticDurations(nn.Module):
         """The variational bound on the durations' negative log likelihood, in nats a token."""
         with full_precision(states):
             # Detached, as published: durations must not reshape what the other parts rely on.
-            condition = self.text_encoder(states.detach(), mask, self.voice(voice.detach()))
+            condition = self.text_encoder(states.detach(), mask, self.voice(voice))
             frames = durations.unsqueeze(-1).float()
 
             # Whole numbers have no density, so a learnt fraction of a frame is taken off each.

@@ -56,5 +56,6 @@ def _places(tokens: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _lone_tone(tokens: Tensor) -> Tensor:
-    """The tone [1, 1] of an utterance of one syllable, and 0 for any other."""
-    return tokens[:, 1:2, 1] * (_places(tokens)[1] == _LONE_TOKENS)
+    """The tone [1, 1] of an utterance of one Mandarin syllable, and 0 for any other."""
+    tone = tokens[:, 1:2, 1]
+    return tone * ((_places(tokens)[1] == _LONE_TOKENS) & (tone < len(_LONE_BENDS)))

@@ -10,13 +10,15 @@ from kouji.models.layers.alignment import search_durations
 from kouji.models.layers.frames import take, token_of_frame
 from kouji.models.precision import full_precision
 from kouji.models.vits.gaussian import Gaussian
-from kouji.models.vits.prior import AlignedPrior, Expectation, Prior
+from kouji.models.vits.prior import AlignedPrior, Expectation, Prior, Voice
 
 _SLOTS = 3  # that a token stands for: the blank before it, itself, and the blank after it
 
 
 class TokenPriorConfig(Record, frozen=True, tag="token", tag_field="kind"):
-    def build(self, text_width: int, latent_width: int, voice_width: int) -> TokenPrior:
+    def build(
+        self, text_width: int, latent_width: int, timbre_width: int, manner_width: int
+    ) -> TokenPrior:
         return TokenPrior(text_width, latent_width)
 
     def fewest_frames(self, tokens: int) -> int:
@@ -42,7 +44,7 @@ class TokenPrior(Prior):
         return torch.cat([before[:, :1], _interleave(own, after)], dim=1)
 
     def forward(
-        self, states: Tensor, flowed: Tensor, batch: Batch, voice: Tensor, guided: bool
+        self, states: Tensor, flowed: Tensor, batch: Batch, voice: Voice, guided: bool
     ) -> AlignedPrior:
         with full_precision(states):
             statistics = self.output(states)
@@ -67,7 +69,7 @@ class TokenPrior(Prior):
         return Encoding(torch.cat([before, own, after], dim=-1), frames.long())
 
     def predict(
-        self, states: Tensor, durations: Tensor, length: int, voice: Tensor, pitch_ratio: Tensor
+        self, states: Tensor, durations: Tensor, length: int, voice: Voice, pitch_ratio: Tensor
     ) -> Expectation:
         slots = states.reshape(1, -1, _SLOTS, self.output.out_features + 1)
         # If a token's duration was changed, its slots share the new one as they did the old.
