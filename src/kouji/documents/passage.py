@@ -1,6 +1,6 @@
 """A caller's whole text, plain or SSML, as the utterances that speak it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from kouji.documents.marked_up import marked_up_utterances
@@ -53,7 +53,14 @@ class Passage:
             return marked_up_utterances(self._markup, self._reader(), Splitter())
         return PlainText(self._reader(), Splitter()).utterances(self.text, final=True)
 
-    def read_ahead(self) -> list[Skipped]:
-        """Read it all now, so that any error comes before the audio. Returns what is skipped."""
-        self._read = list(self.utterances())
+    def read_ahead(self, check: Callable[[Utterance], None] = lambda _: None) -> list[Skipped]:
+        """Read it all now, so that any error comes before the audio. Returns what is skipped.
+
+        It is read only once. `check` sees each utterance in turn, and may raise to stop early.
+        """
+        read = []
+        for utterance in self.utterances():
+            check(utterance)
+            read.append(utterance)
+        self._read = read
         return [skipped for utterance in self._read for skipped in utterance.skipped]

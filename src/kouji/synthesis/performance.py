@@ -1,7 +1,7 @@
 """One stream of speech: its settings, and utterances to chunks that follow on from each other."""
 
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from functools import cached_property
 from itertools import chain
 from numbers import Integral
@@ -66,9 +66,9 @@ class Performance:
         """A whole text. What is wrong with it is raised now, not when it is iterated."""
         for style in passage.styles:
             self._delivery(style)
-        utterances = passage.utterances()
         if self._max_seconds < math.inf:
-            return self.chunks(self._within_the_limit(utterances))
+            self._check_estimate(passage)
+        utterances = passage.utterances()
         return self.chunks(chain([next(utterances)], utterances))
 
     def chunks(self, utterances: Iterable[Utterance]) -> Generator[Speech]:
@@ -94,13 +94,15 @@ class Performance:
         model, random = self._model, np.random.default_rng(seed)
         return utterance, render(model.graphs, model.description, utterance, delivery, random)
 
-    def _within_the_limit(self, utterances: Iterator[Utterance]) -> list[Utterance]:
-        checked, seconds = [], 0.0
-        for utterance in utterances:
+    def _check_estimate(self, passage: Passage) -> None:
+        seconds = 0.0
+
+        def add(utterance: Utterance) -> None:
+            nonlocal seconds
             seconds += utterance.least_seconds(self._delivery(utterance.style).speed)
             self._check_length(seconds)
-            checked.append(utterance)
-        return checked
+
+        passage.read_ahead(add)
 
     def _check_length(self, seconds: float) -> None:
         if seconds > self._max_seconds:

@@ -55,6 +55,11 @@ def _in_lines(text: str) -> str:
     return textwrap.fill(text, _ENGLISH_LINE, break_long_words=False, break_on_hyphens=False)
 
 
+def unspoken(source: SourceMap, start: int, end: int) -> str:
+    """What a reader should see between two syllables: punctuation, but no inline pinyin."""
+    return _PINYIN_NOTE.sub("", source.shown(start, end))
+
+
 class Subtitler:
     """Makes one file: call `add` for each chunk, then `finish`, and join what they return."""
 
@@ -86,8 +91,7 @@ class Subtitler:
         return self._take()
 
     def _unspoken(self, end: int) -> str:
-        """What a reader should see between two syllables: punctuation, but no inline pinyin."""
-        return _PINYIN_NOTE.sub("", self._source.shown(self._shown, end))
+        return unspoken(self._source, self._shown, end)
 
     def _advance_to(self, timing: Timing) -> _Cue:
         between = self._unspoken(timing.start)
