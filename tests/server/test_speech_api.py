@@ -1,14 +1,18 @@
+import http.client
 import io
 import wave
 from base64 import b64decode
+from urllib.parse import urlencode
 
 import av
+import httpx2
 import numpy as np
 import openai
 import pytest
 import soundfile
 
 from kouji.server.stock_voices import stock_voices
+from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.model_folder import Voice
 
 TEXT = "今天天气很好。我们去散步吧！"
@@ -49,7 +53,7 @@ def test_the_official_client_gets_each_format(client, speech, name, codec, media
 
 
 def test_pcm_is_at_24_khz_unless_another_rate_is_asked_for(server, speech):
-    for rate, asked in [(24_000, {}), (8000, {"sample_rate": 8000})]:
+    for rate, asked in [(24_000, {}), (9001, {"sample_rate": 9001})]:
         body = server.speak(TEXT, response_format="pcm", seed=1, **asked).body
         assert len(body) / 2 == pytest.approx(speech.seconds * rate, abs=1)
 
@@ -60,6 +64,68 @@ def test_lossless_answers_are_the_synthesizers_samples(server, synthesizer, name
     answer = server.speak(TEXT, response_format=name, voice={"id": voice}, **options)
     expected = synthesizer.speak(TEXT, voice, **options).samples
     np.testing.assert_allclose(soundfile.read(io.BytesIO(answer.body))[0], expected, atol=2**-15)
+
+
+def test_the_fields_of_other_clients_are_accepted(server):
+    extras = {"stream": True, "language": "zh", "lang_code": "z", "speed": None, "voice": "Alloy"}
+    assert server.speak(seed=0, response_format="WAV", **extras).body == server.speak(seed=0).body
+
+
+def test_without_streaming_the_length_is_stated(server):
+    answer = server.speak(TEXT, response_format="mp3", stream=False)
+    assert int(answer.headers["Content-Length"]) == len(answer.body) > 0
+
+
+def test_an_address_and_a_form_give_what_json_does(server):
+    fields = {"input": "1+1=2 & 50%", "response_format": "wav", "seed": 0, "speed": 1.5}
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    expected, encoded = server.ask(body=fields).body, urlencode(fields | {"voice": ""})
+    assert expected.startswith(b"RIFF")
+    assert server.ask(f"/v1/audio/speech?{encoded}").body == expected
+    assert server.ask(body=encoded.encode(), headers=form).body == expected
+    assert server.ask(body=fields, headers=form).body == expected
+    parts = {name: (None, str(value)) for name, value in fields.items()}
+    posted = httpx2.post(f"{server.url}/v1/audio/speech", files=parts, trust_env=False)
+    assert posted.content == expected
+    unescaped = "text=你好&response_format=wav&seed=0"
+    assert server.ask(body=unescaped.encode(), headers=form).body == server.speak(seed=0).body
+    gbk = server.ask(f"/v1/audio/speech?{urlencode({'input': '你好'}, encoding='gbk')}")
+    assert gbk.status == 400 and "UTF-8" in gbk.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("text", ["……", "😀", "\ud800"])
+def test_text_with_nothing_to_say_is_a_short_silence(server, text):
+    samples, rate = soundfile.read(io.BytesIO(server.speak(text).body))
+    assert 0 < len(samples) < rate and not samples.any()
+    done = server.speak(text, stream_format="sse", timings=True).events()[-1]
+    assert done["usage"]["output_tokens"] == 0
+    assert server.ask("/v1/reading", {"input": text}).json()["tokens"] == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"input": "<speak>" + '好<break time="30s"/>' * 150 + "</speak>"},
+        {"input": "今天天气很好。" * 500, "speed": 0.25},
+        {"input": "好，" * 2000, "lexicon": {"好": "很好" * 50}},
+    ],
+    ids=["breaks", "speed", "lexicon"],
+)
+def test_speech_that_would_last_too_long_is_refused_before_any_work(server, gated_renders, fields):
+    answer = server.ask(body=fields)
+    assert (answer.status, answer.json()["error"]["code"]) == (400, "speech_too_long")
+    assert not gated_renders[1]
+
+
+def test_speech_that_outlasts_its_estimate_is_visibly_broken_off(strict_server, monkeypatch):
+    decode = Graphs.decode
+    monkeypatch.setattr(Graphs, "decode", lambda *arguments: np.tile(decode(*arguments), 4))
+    text = "你好。再见。谢谢。"
+    assert strict_server.speak(text).json()["error"]["code"] == "speech_too_long"
+    last = strict_server.speak(text, stream_format="sse").events()[-1]
+    assert (last["type"], last["error"]["code"]) == ("error", "speech_too_long")
+    with pytest.raises(http.client.IncompleteRead):
+        strict_server.speak(text, response_format="pcm")
 
 
 def test_a_short_wav_states_its_length(server, speech):
@@ -130,6 +196,9 @@ def test_ssml_is_read_unless_it_is_turned_off(server):
         ({"response_format": "midi"}, "response_format"),
         ({"timings": True}, "timings"),
         ({"sped": 2}, "sped"),
+        ({"voice": {}}, "voice"),
+        ({"lexicon": {"好": "hao"}}, "lexicon"),
+        ({"lexicon": {"好": "好" * 101}}, "lexicon"),
         ({"pitch": float("inf")}, None),
         ({"volume": float("nan")}, None),
         ({"seed": -1}, None),
@@ -163,6 +232,7 @@ def test_lists_and_health(client, server, synthesizer):
     voices = server.ask("/v1/audio/voices").json()["voices"]
     assert [voice["id"] for voice in voices] == synthesizer.voices
     assert {name for voice in voices for name in [voice["id"], *voice["aliases"]]} >= set(STOCK)
+    assert server.ask("/v1/audio/models").json()["models"][0]["id"] == "kouji"
     assert server.ask("/health").json() == {"status": "ok"}
     assert "/v1/audio/speech" in server.ask("/openapi.json").json()["paths"]
 

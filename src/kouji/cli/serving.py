@@ -1,5 +1,6 @@
 """`kouji serve`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -18,9 +19,12 @@ def serve(
     lexicon: Path | None = None,
     threads: int | None = None,
     max_characters: int = 4096,
+    max_seconds: float | None = None,
     max_requests: int = 64,
+    wyoming_port: int | None = None,
+    wyoming_host: str = "127.0.0.1",
 ) -> None:
-    """Serve OpenAI's speech API and a web page.
+    """Serve OpenAI's speech APIs, a WebSocket, Home Assistant and a web page.
 
     Parameters
     ----------
@@ -40,16 +44,27 @@ def serve(
         How many cores to use. The default is all.
     max_characters
         The longest input of one request.
+    max_seconds
+        The longest speech of one request. The default is half of `--max-characters`.
     max_requests
         How many requests are spoken at once. More are answered 429.
+    wyoming_port
+        Also answer Home Assistant on this port, usually 10200.
+    wyoming_host
+        The address for that port. Its protocol has no key, so anyone who reaches it may use it.
     """
     from kouji.server import Settings, create_app
-    from kouji.server.listening import address_of, http_server, listen
+    from kouji.server.listening import address_of, http_server, listen, open_port
 
-    settings = Settings(api_key, allowed_origins, max_characters, max_requests)
-    with listen(host, port, settings) as listener:
+    settings = Settings(api_key, allowed_origins, max_characters, max_requests, max_seconds)
+    with ExitStack() as ports:
+        listener, wyoming = ports.enter_context(listen(host, port, settings)), None
+        if wyoming_port is not None:
+            wyoming = ports.enter_context(open_port(wyoming_host, wyoming_port))
         synthesizer = Synthesizer(model, threads, lexicon=lexicon)
         synthesizer.speak("你好")  # The first request should not wait for the dictionaries.
-        server = http_server(create_app(synthesizer, settings))
+        server = http_server(create_app(synthesizer, settings, wyoming), settings)
         print(f"Listening on {address_of(listener)}", flush=True)
+        if wyoming:
+            print(f"Wyoming on {address_of(wyoming, 'tcp')}", flush=True)
         server.run([listener])

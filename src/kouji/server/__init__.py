@@ -1,4 +1,4 @@
-"""OpenAI's speech API and a web page, over one Synthesizer."""
+"""One Synthesizer behind OpenAI's speech APIs, a WebSocket, Wyoming and a web page."""
 
 from kouji.server.app import create_app
 from kouji.server.settings import Settings

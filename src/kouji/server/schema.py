@@ -1,46 +1,81 @@
-"""The body of POST /v1/audio/speech."""
+"""The fields of requests."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from kouji.audio.encoding import FormatName
 from kouji.server.settings import MAX_INSTRUCTIONS
 from kouji.synthesis.options import FASTEST, SLOWEST
 
-_PCM_RATE = 24_000  # Hz. Raw samples cannot state their rate, and OpenAI's clients assume this.
+OPENAI_PCM_RATE = 24_000  # Hz. Raw samples cannot state their rate, and its clients assume this.
+_MAX_ENTRIES, _MAX_ENTRY_CHARACTERS = 1000, 100  # of a request's lexicon
+_Entry = Annotated[str, Field(max_length=_MAX_ENTRY_CHARACTERS)]
+_Format = Annotated[FormatName, BeforeValidator(lambda name: str(name).lower())]
+
+VoiceName = str | Annotated[dict[Literal["id"], str], Field(min_length=1)]
 
 
-class VoiceId(BaseModel):
-    id: str
-
-
-class SpeechRequest(BaseModel):
+class _Fields(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    input: str = Field(description="Plain text, or SSML that opens with <speak>")
-    model: str | None = Field(None, description="Any name; the server has one model")
-    voice: str | VoiceId | None = None
-    instructions: str | None = Field(None, max_length=MAX_INSTRUCTIONS, description="No effect")
-    response_format: FormatName = "mp3"
-    speed: float = Field(1.0, ge=SLOWEST, le=FASTEST)
-    stream_format: Literal["audio", "sse"] = "audio"
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_the_default(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        return {name: value for name, value in fields.items() if value is not None}
 
-    # Beyond OpenAI's.
-    pitch: float = Field(0.0, description="Semitones")
-    volume: float = Field(0.0, description="Decibels")
+
+class Voicing(_Fields):
+    """How to speak, in any protocol."""
+
+    voice: VoiceName | None = None
+    speed: float = Field(default=1.0, ge=SLOWEST, le=FASTEST)
+    pitch: float = Field(default=0.0, description="Semitones")
+    volume: float = Field(default=0.0, description="Decibels")
     seed: int | None = None
+    response_format: _Format = "pcm"
     sample_rate: int | None = None
-    ssml: bool = Field(True, description="If false, the input is always plain text")
-    timings: bool = Field(False, description="Add timings and subtitles to the events of sse")
+    timings: bool = Field(default=False, description="Add timings to the events")
 
     @property
     def voice_name(self) -> str | None:
-        return self.voice.id if isinstance(self.voice, VoiceId) else self.voice
+        return self.voice["id"] if isinstance(self.voice, dict) else self.voice
 
     @property
     def rate(self) -> int | None:
         """None is the model's own."""
         if self.sample_rate is not None:
             return self.sample_rate
-        return _PCM_RATE if self.response_format == "pcm" else None
+        return OPENAI_PCM_RATE if self.response_format == "pcm" else None
+
+
+class TextRequest(_Fields):
+    """What to read."""
+
+    input: str = Field(
+        validation_alias=AliasChoices("input", "text"),
+        description="Plain text, or SSML that opens with <speak>",
+    )
+    ssml: bool = Field(default=True, description="If false, the input is never SSML")
+    lexicon: dict[_Entry, _Entry] = Field(
+        default={},
+        max_length=_MAX_ENTRIES,
+        description="Words and their readings, over the server's own",
+    )
+
+
+class SpeechRequest(Voicing, TextRequest):
+    response_format: _Format = "mp3"
+    stream_format: Literal["audio", "sse"] = "audio"
+    stream: bool = Field(default=True, description="If false, audio is sent once it is complete")
+
+    # Clients of OpenAI and of its other stand-ins send these.
+    model: str | None = Field(default=None, description="Any name; the server has one model")
+    instructions: str | None = Field(
+        default=None, max_length=MAX_INSTRUCTIONS, description="No effect"
+    )
+    language: str | None = Field(default=None, description="No effect")
+    lang_code: str | None = Field(default=None, description="No effect")
+    user: str | None = Field(default=None, description="No effect")

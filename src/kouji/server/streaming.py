@@ -1,46 +1,69 @@
 """A response whose bytes are made on worker threads, and only while the client wants them."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import closing
+import asyncio
+import logging
+from collections.abc import Callable, Generator
+from typing import NamedTuple
 
-import anyio
-from fastapi.responses import StreamingResponse
+from starlette.datastructures import Headers
+from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from kouji.server.bodies import Body
+from kouji.errors import KoujiError
+from kouji.server.service import Service
+
+_log = logging.getLogger(__name__)
+
+Body = Generator[bytes]  # An empty part is a chance to stop, or to let another request go on.
 
 
-class WorkedResponse(StreamingResponse):
-    """Requests take turns at `workers` one chunk at a time, so a long one holds up no other."""
+class Answer(NamedTuple):
+    headers: dict[str, str]  # A body may add to them until it yields its first bytes.
+    body: Body
 
-    def __init__(
-        self,
-        body: Body,
-        workers: anyio.CapacityLimiter,
-        media_type: str,
-        headers: Mapping[str, str],
-    ) -> None:
-        self._body, self._workers = body, workers
-        super().__init__(self._steps(), headers=headers, media_type=media_type)
 
-    async def _steps(self) -> AsyncIterator[bytes]:
-        def step() -> bytes | None:
-            return next(self._body, None)
+class WorkedResponse(Response):
+    """The status waits for the first bytes, so that whatever fails before them is a refusal."""
 
-        while (part := await anyio.to_thread.run_sync(step, limiter=self._workers)) is not None:
-            if part:
-                yield part
+    def __init__(self, service: Service, prepare: Callable[[], Answer]) -> None:
+        super().__init__()
+        self._service, self._prepare = service, prepare
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Starlette may learn that a client has left only from a failed send, and leaves the
-        # generator, with the work that it has queued, to the garbage collector.
-        with closing(self._body):
-            async with anyio.create_task_group() as tasks:
+        async def client_leaves() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
 
-                async def stop_when_the_client_leaves() -> None:
-                    await self.listen_for_disconnect(receive)
-                    tasks.cancel_scope.cancel()
+        left = asyncio.create_task(client_leaves())
+        try:
+            with self._service.place():
+                await self._respond(send, left.done)
+        finally:
+            left.cancel()
 
-                tasks.start_soon(stop_when_the_client_leaves)
-                await self.stream_response(send)
-                tasks.cancel_scope.cancel()
+    def _begin(self) -> tuple[Answer, bytes | None]:
+        answer = self._prepare()
+        return answer, next(answer.body, None)
+
+    async def _respond(self, send: Send, has_left: Callable[[], bool]) -> None:
+        (headers, body), part = await self._service.work(self._begin)
+        started = False
+        while not has_left():
+            if not started and part != b"":
+                raw = Headers(headers).raw
+                await send({"type": "http.response.start", "status": 200, "headers": raw})
+                started = True
+            if part is None:
+                await send({"type": "http.response.body"})
+                break
+            if part:
+                await send({"type": "http.response.body", "body": part, "more_body": True})
+            try:
+                part = await self._service.work(next, body, None)
+            except KoujiError as error:
+                if not started:
+                    raise
+                # A response that is left unfinished shows the client that its audio is not whole.
+                _log.warning("A stream was broken off: %s", error)
+                break
+        body.close()  # This drops the work that it has queued.

@@ -1,89 +1,91 @@
-// A spoken text as words with their pinyin, and corrections written back into the text.
+// The text under its pinyin: it lights up as it is heard, and is one stop for the Tab key.
 
-// Pinyin that the text itself gives, as in 行[hang2]. Other bracketed letters are spoken, so they
-// never stand between two words.
-const NOTE = /^[[［(（]([^\]］)）]*\p{Script=Latin}[^\]］)）]*)[\]］)）]/u;
-const TONE_MARKS = ["\u0304", "\u0301", "\u030c", "\u0300", ""];
+import { element } from "./dom.js";
+import { isPinyin, withToneMark } from "./pinyin.js";
 
-/** "lv4" as "lǜ". */
-export function withToneMark(pinyin) {
-  const letters = pinyin.slice(0, -1).replace("v", "ü");
-  const carrier = /[ae]|o(?=u)|[iouü](?![aeiouü])|^[mn](?![aeiouü])/;
-  const mark = TONE_MARKS[pinyin.at(-1) - 1];
-  return letters.replace(carrier, (letter) => letter + mark).normalize();
-}
+const CLOSING_MARKS = /^[\p{Po}\p{Pe}\p{Pf}]{0,3}/u;
 
-export class Reading {
-  constructor(text, timings) {
-    this.text = text;
-    this.characters = Array.from(text); // The server counts code points; JavaScript does not.
-    this.isSsml = /^\s*(<\?xml\s|<speak[\s/>])/.test(text);
-    this.words = [];
-    for (const { start, end, pinyin, start_seconds, end_seconds } of timings) {
-      const last = this.words.at(-1);
-      if (last && start < last.end) {
-        last.pinyin.push(pinyin); // The syllables of a number share its span.
-        last.endSeconds = end_seconds;
-      } else {
-        const times = { startSeconds: start_seconds, endSeconds: end_seconds };
-        this.words.push({ start, end, pinyin: [pinyin], ...times });
-      }
+export class ReadingView {
+  #box;
+  #buttons = []; // one for each token
+  #owners = []; // for each syllable, its token's button
+  #heard = null; // the button that last lit up
+
+  /** `onChoose` is given the index of a token that is clicked. */
+  constructor(box, onChoose) {
+    this.#box = box;
+    box.onclick = ({ target }) => {
+      const index = this.#buttons.indexOf(target.closest("button"));
+      if (index < 0) return;
+      this.#makeTabStop(index);
+      onChoose(index);
+    };
+    box.onkeydown = (event) => this.#move(event);
+  }
+
+  /** `corrected` holds the indices of tokens to mark; the Tab key will reach the one at `stop`. */
+  show({ opening, tokens }, corrected, stop) {
+    const hadFocus = this.#box.contains(document.activeElement);
+    this.#buttons = tokens.map(({ text, pinyin }, index) => {
+      const above = pinyin.filter(isPinyin).map(withToneMark).join(" ");
+      const className = corrected.has(index) ? "token corrected" : "token";
+      return element("button", { className, tabIndex: -1 }, element("small", {}, above), text);
+    });
+    this.#owners = tokens.flatMap(({ pinyin }, index) => pinyin.map(() => this.#buttons[index]));
+    this.#heard = null;
+    this.#box.replaceChildren(opening);
+    tokens.forEach(({ after }, index) => {
+      const [closing] = CLOSING_MARKS.exec(after); // No line may begin with these.
+      const unbroken = element("span", {}, this.#buttons[index], closing);
+      this.#box.append(unbroken, after.slice(closing.length));
+    });
+    this.#makeTabStop(stop);
+    if (hadFocus) this.#buttons[stop]?.focus({ preventScroll: true });
+  }
+
+  /** Light a syllable's token. It is kept in view unless the user has scrolled away from it. */
+  light(syllable, sought = false) {
+    const button = this.#owners[syllable];
+    if (button?.classList.contains("sounding") && !sought) return;
+    this.#heard?.classList.remove("sounding");
+    if (!button) return;
+    button.classList.add("sounding");
+    const following = sought || !this.#heard || this.#shows(this.#heard, 0);
+    if (following && !this.#shows(button, 1)) {
+      this.#box.scrollTop = button.offsetTop - this.#box.clientHeight / 3;
     }
+    this.#heard = button;
   }
 
-  #slice(start, end) {
-    return this.characters.slice(start, end).join("");
+  /** Whether more than `share` of a button's height is in view, to within a pixel. */
+  #shows({ offsetTop, offsetHeight }, share) {
+    const { scrollTop, clientHeight } = this.#box;
+    const bottom = Math.min(offsetTop + offsetHeight, scrollTop + clientHeight);
+    return bottom - Math.max(offsetTop, scrollTop) > share * offsetHeight - 1;
   }
 
-  #withoutMarkup(text) {
-    if (!this.isSsml) return text;
-    const layout = /\s*\n\s*/g;
-    const parsed = new DOMParser().parseFromString(text.replace(/<[^>]*>/g, ""), "text/html");
-    return parsed.body.textContent.replace(layout, "");
+  #makeTabStop(index) {
+    this.#box.querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
+    this.#buttons[index]?.setAttribute("tabindex", 0);
   }
 
-  #after(index) {
-    return this.#slice(this.words[index]?.end ?? 0, this.words[index + 1]?.start);
-  }
-
-  written(index) {
-    return this.#withoutMarkup(this.#slice(this.words[index].start, this.words[index].end));
-  }
-
-  /** The punctuation after a word; for -1, before the first. */
-  gap(index) {
-    return this.#withoutMarkup(this.#after(index).replace(NOTE, ""));
-  }
-
-  /** Whether inline pinyin can set this word's reading. An SSML element may have set it already. */
-  canCorrect(index) {
-    const rewritten = this.isSsml && /^[^<]*<\/(phoneme|sub|say-as)/.test(
-      this.#slice(this.words[index].end, this.words[index].end + 80),
-    );
-    const isOneCharacter = /^\p{Script=Han}$/u.test(this.written(index));
-    return isOneCharacter && this.words[index].pinyin.length === 1 && !rewritten;
-  }
-
-  /** The note that sets a word's reading, with the first and last of the words that it covers. */
-  noteOn(index) {
-    let last = index;
-    while (last < this.words.length - 1 && last < index + 16 && !this.#after(last)) last++;
-    const note = NOTE.exec(this.#after(last));
-    const first = note && last + 1 - note[1].match(/[\p{L}\p{M}:]+/gu).length;
-    return note && first <= index ? { first, last, length: Array.from(note[0]).length } : null;
-  }
-
-  /** The text, with `pinyin` as the reading of one word. */
-  corrected(index, pinyin) {
-    const { first, last, length } = this.noteOn(index) ?? { first: index, last: index, length: 0 };
-    const syllables = this.words.slice(first, last + 1).map((word) => word.pinyin[0]);
-    syllables[index - first] = pinyin;
-    const end = this.words[last].end;
-    return `${this.#slice(0, end)}[${syllables.join(" ")}]${this.#slice(end + length)}`;
-  }
-
-  /** The index of the word that sounds at a time, or -1. */
-  at(seconds) {
-    return this.words.findIndex((word) => word.startSeconds <= seconds && seconds < word.endSeconds);
+  #move(event) {
+    const buttons = this.#buttons;
+    const from = event.target;
+    const index = buttons.indexOf(from);
+    const below = (other) => other.offsetTop > from.offsetTop && other.offsetLeft >= from.offsetLeft;
+    const above = (other) => other.offsetTop < from.offsetTop && other.offsetLeft <= from.offsetLeft;
+    const target = {
+      ArrowLeft: () => index - 1,
+      ArrowRight: () => index + 1,
+      ArrowDown: () => buttons.findIndex(below),
+      ArrowUp: () => buttons.findLastIndex(above),
+      Home: () => 0,
+      End: () => buttons.length - 1,
+    }[event.key]?.();
+    if (!buttons[target]) return;
+    event.preventDefault();
+    this.#makeTabStop(target);
+    buttons[target].focus();
   }
 }

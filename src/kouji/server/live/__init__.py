@@ -1,0 +1,1 @@
+"""Protocols that keep a connection open, and speak text as it arrives."""
