@@ -15,7 +15,6 @@ _HEADINGS = {
     "score": ("cmscore", "score"),
     "speaker": SPEAKER_HEADINGS,
     "attack": ("attack", "attackid", "attacklabel", "system", "systemid"),
-    "subset": ("subset",),
     "text": TEXT_HEADINGS,
 }
 
