@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,13 +17,13 @@ from kouji.text.normalization.units import name_table
 _OPERATORS = name_table("""
     +=加 −,-=减 ×,·,⋅,*,∗=乘 ÷,/=除以 ±=加减 ∓=减加 :=比 mod=模 ≠=不等于 ≈=约等于 ≡=恒等于
     <=小于 >=大于 ≤,⩽=小于等于 ≥,⩾=大于等于 ≪=远小于 ≫=远大于 ∝=正比于 ~,∼=相似于 ≅=全等于
-    →=趋于 ⟶=得到 ⇒,⟹=推出 ⇔,⟺=等价于 ∈=属于 ∉=不属于 ⊂,⊆=包含于 ⊃,⊇=包含 ∪=并 ∩=交
+    →,⟶=得到 ⇒,⟹=推出 ⇔,⟺=等价于 ∈=属于 ∉=不属于 ⊂,⊆=包含于 ⊃,⊇=包含 ∪=并 ∩=交
     ⊥,⟂=垂直于 ∥=平行于 ∀=任意 ∃=存在 ¬=非 ∧=且 ∨=或 ∵=因为 ∴=所以
 """) | {"=": "等于", ",": "、", ";": "；"}
 _SIGNS = {"减": "负", "加": "正", "加减": "正负"}
 _NAMES = name_table("""
     ∞=无穷 ∅=空集 ∂=偏 ∇=梯度 ∠=角 △=三角形 ⊙=圆 !=的阶乘 ′=撇 ″=两撇 …=点点点 ⋯=点点点
-    sin=赛因 cos=口赛因 tan=摊金特 cot=口摊金特 log=log ln=自然对数 max=最大值 min=最小值 det=行列式
+    sin=正弦 cos=余弦 tan=正切 cot=余切 log=log ln=自然对数 max=最大值 min=最小值 det=行列式
     ℝ=实数集 ℤ=整数集 ℕ=自然数集 ℚ=有理数集 ℂ=复数集
 """)
 _BIG_OPERATORS = name_table("∑=求和 ∏=连乘 ∫=积分 ∬=二重积分 ∮=环路积分 lim=求极限")
@@ -32,12 +32,17 @@ _ACCENTS = {"→": "向量{}", "―": "{}拔", "¯": "{}拔", "^": "{}帽", "˙"
 _RAISED = str.maketrans("0123456789+−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _FIRST_TONE_ONE = re.compile("一(?![百千万亿])")
-_TIDYING = [
+# The front end reads these from what stands round them: 3$\times$4, m$^2$, 2$\sim$5.
+_NEEDS_ITS_NEIGHBOURS = re.compile("[×→~∼°℃%⁰¹²³⁴-⁹⁻ⁿ₀-₉]+")
+_DEFINES_MACROS = re.compile(r"\\(?:def|let|(?:re)?new\w+|Declare\w+)\b")  # which may never end
+_TIDYING: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\^\s*(?:\\circ|\{\s*\\circ\s*\})\s*(?:\\(?:text|mathrm)\{\s*C\}|C)", r"\\text{℃}"),
     (r"\^\s*(?:\\circ|\{\s*\\circ\s*\})|\\degree|°", r"\\text{°}"),
     (r"(?<=\d)(?:\{,\}|\\,)(?=\d{3}(?!\d))|(?<!\\)&|\\(?:tag|label)\{[^}]*\}", ""),
     (r"\\?%", r"\\text{％}"),  # The parser takes % for a comment, even in text.
     (r"\\mathrm\{([A-Za-z/]+)(\^[23])?\}", r"\\text{\1}\2"),
+    (r"(?<![\d,.(\[{])\d{1,3}(?:,\d{3})+(?![\d,)\]])", lambda number: number[0].replace(",", "")),
+    (r"(?<=\d)(?:\s|\\[, ])*\\Omega\b", r"\\text{Ω}"),
     (r"\\ce\b", ""),
 ]
 
@@ -62,15 +67,18 @@ _EDGE = _Term(_Kind.OPERATOR, "", "")
 
 def read_formula(latex: str) -> tuple[str, str] | None:
     """What is said for a formula and how it looks on one line, or None if it cannot be parsed."""
+    if _DEFINES_MACROS.search(latex):
+        return None
     for pattern, replacement in _TIDYING:
         latex = re.sub(pattern, replacement, latex)
     try:
         terms = list(_terms(convert_to_element(latex)))
     except Exception:  # The parser's errors share no narrower base.
         return None
-    lone_number = [term.kind for term in terms] == [_Kind.NUMBER]  # as in $2$个
-    said = terms[0].said if lone_number else re.sub("、+(?=[、；]|$)", "", _said(terms))
-    return said, _shown(terms)
+    shown = _shown(terms)
+    if [term.kind for term in terms] == [_Kind.NUMBER] or _NEEDS_ITS_NEIGHBOURS.fullmatch(shown):
+        return shown, shown
+    return re.sub("、+(?=[、；]|$)", "", _said(terms)), shown
 
 
 def _terms(node: Element) -> Iterator[_Term]:
@@ -147,9 +155,11 @@ def _scripted(base: list[_Term], below: list[_Term], above: list[_Term]) -> Iter
     yield from base
     if base and base[-1].kind == _Kind.TEXT and name.isascii() and written in ("2", "3"):
         over = written.translate(_RAISED)  # cm²
+    elif above and below and name in ("C", "A"):  # combinations and arrangements
+        over = "、" + over
     elif above and written not in ("′", "″"):
         over = _POWERS.get(written) or f"的{over}次方"
-    yield _Term(_Kind.OTHER, under + over, shown)
+    yield _Term(_Kind.OTHER, "下标" * _is_sum(below) + under + over, shown)
 
 
 def _script(terms: list[_Term], small: dict[int, int], mark: str) -> str:
@@ -187,6 +197,10 @@ def _words(before: _Term, term: _Term, after: _Term) -> str:
     opens = before.kind == _Kind.OPERATOR or before.shown in "([{"
     if term.said in _SIGNS and opens:
         return _SIGNS[term.said]
+    if term.shown == "→" and before.kind == _Kind.OTHER and before.shown.islower():
+        return "趋于"
+    if term.said == "相似于" and after.kind == _Kind.NUMBER:
+        return "到"
     if before.kind == _Kind.NUMBER and term.kind == _Kind.ROOT:
         return "倍" + term.said
     if before.kind == _Kind.NUMBER and term.kind == _Kind.FRACTION:
@@ -204,8 +218,10 @@ def _say_brackets(terms: list[_Term], words: list[str]) -> None:
     """Brackets are named only round a sum, where they matter, and bars as an absolute value."""
     opened: list[int] = []
     for index, term in enumerate(terms):
-        closes_bars = term.shown == "|" and opened and terms[opened[-1]].shown == "|"
-        if closes_bars:
+        in_bars = opened and terms[opened[-1]].shown == "|"
+        if in_bars and term.shown in (")", "]"):  # P(A|B)
+            opened.pop()
+        if in_bars and term.shown == "|":
             words[opened.pop()], words[index] = "", "的绝对值"
         elif term.shown in ("(", "[", "|"):
             opened.append(index)

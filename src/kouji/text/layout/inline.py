@@ -14,7 +14,7 @@ _BRACED = r"\{ (?:[^{}] | \{ (?:[^{}] | \{[^{}]*\})* \})* \}"
 _FORMULA = Pattern(rf"""
     (?P<ticks>`++) .+? (?<!`)(?P=ticks)(?!`) | \\[$\\]  # Code and escapes hold no formula.
   | \$\$ (?P<display>[^$]+) \$\$
-  | (?<![A-Za-z\d$]) \$ (?P<dollars>[^$\r\n]+) \$ (?!\d)
+  | (?: (?<![A-Za-z\d$]) | (?=\$[\\^_]) ) \$ (?P<dollars>(?:\\.|[^\\$\r\n])+) \$
   | \\\( (?P<round>[\s\S]+?) \\\)
   | \\\[ (?P<square>[\s\S]+?) \\\]
   | (?P<bare>
@@ -30,6 +30,7 @@ _NOT_MATHEMATICS = Pattern(rf"""
   | [/:,、~] \Z | \w-\Z              # $HOME/$USER
   | \A [^\\=^_]* (?:{HANZI}(?<![Α-ω])|[，。；])  [^\\=^_]* \Z
 """)
+_SPACE_BY_CHINESE = Pattern(rf"(?<={HANZI})[ ] | [ ](?={HANZI})")
 _SUPERSCRIPT = Pattern(r"(?i) <sup> ([-−+]?\w{1,4}) </sup> | <rp> .? </rp>")
 _RAISED = str.maketrans("0123456789-−+n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺ⁿ")
 _ADDRESS = Pattern(r"[/.:\#] | \A\Z")
@@ -39,6 +40,7 @@ _NUMBERS = r"[1-9]\d{0,2} (?:[ ]?[-–~,，][ ]?[1-9]\d{0,2})*"
 _CITATION_LINK = Pattern(r"\[ (?:\^?\d+\^? | \[\d+\] | citation:\d+) \] \(")
 _CITATION = Pattern(rf"""
     (?: \[\^[\w-]+\^?\] | \[(?:citation|cite|ref|web|source)[:_][ ]?[\d, ]+\] | 【[\d:]+†[^】]*】
+      | \^ (?:\[{_NUMBERS}\])+ \^?
       | (?P<bare> (?:\[{_NUMBERS}\] | ［{_NUMBERS}］ | 【{_NUMBERS}】)++ ) )
 """)
 # What a bare [1] can be a note to, and what makes it a value, an index or a key instead.
@@ -53,9 +55,10 @@ _REFERENCE_LINK = Pattern(rf"\[ (?=[^\[\]]*{HANZI}) ([^\[\]]+) (\]\[[A-Za-z\d_ -
 _STARS = Pattern(r"\*+")
 _OPERANDS = Pattern(r"(?: [\d)] | (?<![A-Za-z])[A-Za-z] ) (?:\*+ | [ ]\*+[ ]) [-A-Za-z\d(]")
 _CLOSING_STARS = Pattern(r"(?<=[^\s*]) \*{1,3}+ (?![*\d键号])")
-_UNDERLINED_OR_STRUCK = Pattern(r"""
+_OTHER_EMPHASIS = Pattern(rf"""
     (?<![A-Za-z\d_^]) (__?) [^\W_] (?:[^_]*[^\s_])? (\1) (?![A-Za-z\d_^])
   | (?<![\d~]) (~~) [^\s~] (?:[^~]*[^\s~])? (~~) (?!~)
+  | (?<![A-Za-z\d=)]) (==) (?={HANZI}) [^=]*[^\s=] (==) (?!=)
 """)
 _ESCAPE_OR_ENTITY = Pattern(r"\\ (?:[*_\#\[\]`~|$>!%&] | (?<=\d\\)\.) | &\#?\w{2,12};")
 _CELL_EDGE = Pattern(r"[ \t]* \| [ \t|]*")
@@ -89,7 +92,7 @@ class Clause:
             ("\\&", self._escapes_and_entities),
             ("[［【", self._citations),
             ("*", self._stars),
-            ("_~", self._underlined_and_struck),
+            ("_~=", self._other_emphasis),
             ("|" * self._line.table_row, self._cells),
             ("#" * self._line.heading, self._heading_tail),
         ):
@@ -126,13 +129,18 @@ class Clause:
             )
             if not latex.strip():
                 continue
-            if found["dollars"] and _NOT_MATHEMATICS.search(latex):
+            priced = self._text[position : position + 1].isdigit() and latex[0] != "\\"
+            if found["dollars"] and (priced or _NOT_MATHEMATICS.search(latex)):
                 position = found.start() + 1
                 continue
             from kouji.text.layout.formulas import read_formula  # Its parser is slow to load.
 
             said, shown = read_formula(latex) or ("", "")
             self._claim(*found.span(), said, shown, skipped=not said)
+            # Typists set a formula off with spaces, which are not pauses.
+            for place in (found.start() - 1, position):
+                if place >= self._start and _SPACE_BY_CHINESE.match(self._unclaimed, place):
+                    self._claim(place, place + 1, "", " ")
 
     def _superscripts(self) -> None:
         for found in self._matches(_SUPERSCRIPT):
@@ -225,9 +233,9 @@ class Clause:
             return False
         return not (single or following.isdigit()) or bool(_CLOSING_STARS.search(text, end))
 
-    def _underlined_and_struck(self) -> None:
-        for found in self._matches(_UNDERLINED_OR_STRUCK):
-            for marks in (1, 2) if found[1] else (3, 4):
+    def _other_emphasis(self) -> None:
+        for found in self._matches(_OTHER_EMPHASIS):
+            for marks in (group for group in range(1, 7) if found[group]):
                 self._claim(*found.span(marks))
 
     def _cells(self) -> None:

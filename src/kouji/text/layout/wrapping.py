@@ -7,7 +7,7 @@ from kouji.text.normalization.units import MEASURE
 NARROWEST, WIDE, WIDEST = 36, 60, 200
 _RAGGED = 8  # columns by which the lines of one paragraph differ
 
-_PUNCTUATED = Pattern(r"[，。！？；、] | [,.!?;](?:\s|\Z)")
+_PUNCTUATED = Pattern(r"[，。！？；] | [,.!?;](?:\s|\Z)")
 _UNFINISHED = Pattern(r"(?: [^\W_][ ]? | [，、,“‘（(《%¥$] | [\d][.:/] | [^\W_]- ) \Z")
 _HEADING = Pattern(r"\s*+ (?: [\#|<] | 第\w{1,6}[章节回卷][ ] )")
 _ITEM = Pattern(r"""
@@ -18,10 +18,10 @@ _ITEM = Pattern(r"""
 _BULLET = Pattern(r"\s*+ (?:[-+*][ ] | •)")
 _NUMBERED = Pattern(r"\s*+ \d{1,3} [.、)）]")
 _LABEL = Pattern(rf"\s*+ (?:{HANZI}|[A-Za-z]){{1,6}} (?:：(?!“) | :[ ])")
-_ENDS_SENTENCE = Pattern(r"[。！？]")
+_FINISHED = Pattern(r"[。！？…：.!?:] [”’」』）)\"]* \s* \Z")
 
-_NUMBER = r"\d[\d,]{0,20}+ (?:\.\d{0,20}+)?"
-_NUMBER_IN_PROSE = Pattern(rf"{HANZI} [ ]? (?:[¥$€£] | [-¥$€£]?{_NUMBER}) \Z")
+_NUMBER = r"\d[\d,]{0,20}+ (?:[.:]\d{0,20}+)?"
+_NUMBER_IN_PROSE = Pattern(rf"{HANZI} [ ]? (?:[-¥$€£] | [-¥$€£]?{_NUMBER}) \Z")
 # After these words a sentence needs more than a bare number.
 _NUMBER_UNFINISHED = Pattern(rf"""
     [了为是有达约共于到至在计价费近超过出长高重宽深需要收付款资额从用] [ ]? [-¥$€£]?{_NUMBER} \Z
@@ -55,7 +55,7 @@ def joint(line: str, following: str, continued: bool) -> str | None:
     if following[0].isspace() != hanging and not _NUMBERED.match(line):
         return None
     spare = columns(line) - columns(following)
-    if spare < -_RAGGED or (spare > _RAGGED and not _PUNCTUATED.search(following)):
+    if spare < -_RAGGED or (spare > _RAGGED and not _FINISHED.search(following)):
         return None
     last, first = line[-1], following.lstrip()[0]
     if last.isdigit() and first.isdigit() and _DATE_OR_TIME.match(following.lstrip()):
@@ -81,7 +81,7 @@ def _splits_a_number(line: str, following: str) -> bool:
         return False
     if _ONLY_ENDS_A_NUMBER.match(following):
         return True
-    if not _ENDS_SENTENCE.search(following) or _DATE_OR_TIME.match(following):
+    if not _PUNCTUATED.search(following) or _DATE_OR_TIME.match(following):
         return False
     if not following[0].isdigit():
         return _ends_in(_NUMBER_UNFINISHED, line) and bool(_UNIT.match(following))
