@@ -1,6 +1,7 @@
 """Punctuation: how long a pause it makes, and where a long text can be cut."""
 
 import re
+from functools import lru_cache, reduce
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -62,6 +63,13 @@ def stronger(first: Boundary, second: Boundary) -> Boundary:
     return max(first, second)
 
 
+@lru_cache(256)
+def read_marks(marks: str) -> tuple[Boundary, str]:
+    """The pause that the marks which close a sentence make, and their plain form."""
+    plain = fold(marks)
+    return reduce(stronger, (pause_at(plain, place) for place in range(len(plain)))), plain
+
+
 def _cut_without_a_full_stop(text: str, start: int, limit: int) -> int:
     for pattern in (_CLAUSE_END, _SAFE_SPACE):
         if places := [found.end() for found in pattern.finditer(text, start, limit)]:
@@ -82,6 +90,7 @@ class Piece(NamedTuple):
     start: int  # in all the text
     before: str  # the text that leads up to it
     cut_off: int  # how much of that is its own sentence, which was cut so as to start soon
+    only_marks: bool = False
 
 
 class Cutter:
@@ -111,35 +120,30 @@ class Cutter:
         text, start = self._text, self._position
         if start == len(text):
             return None
-        place = self._offset + start
+        place, limit = self._offset + start, start + LONGEST_PIECE
         cut_off = min(place - self._sentence, LONGEST_PIECE)
-        if place and (closing := _CLOSING.match(text, start, start + LONGEST_PIECE)):
-            end, goes_on = closing.end(), cut_off > 0
-        elif first and (clause := self._first_clause(final)):
-            end, goes_on = clause, True
-        elif sentence := _SENTENCE_END.search(text, start, start + LONGEST_PIECE):
-            end, goes_on = sentence.end(), False
-        elif final or self.waiting > LONGEST_PIECE:
-            end, goes_on = self._end_without_a_full_stop(), False
-        else:
-            return None
-        self._position = end
-        if not goes_on:
+        if place and (closing := _CLOSING.match(text, start, limit)):
+            self._position = closing.end()
+            self._sentence += 0 if cut_off else len(closing[0])
+            return Piece(closing[0], place, "", 0, only_marks=True)
+        sentence = _SENTENCE_END.search(text, start, limit)
+        if not (first and (end := self._first_clause(sentence, final))):
+            if not (sentence or final or self.waiting > LONGEST_PIECE):
+                return None
+            end = sentence.end() if sentence else self._end_without_a_full_stop()
             self._sentence = self._offset + end
+        self._position = end
         return Piece(text[start:end], place, text[max(0, start - _LOOK_BEHIND) : start], cut_off)
 
-    def _first_clause(self, final: bool) -> int | None:
+    def _first_clause(self, sentence: re.Match[str] | None, final: bool) -> int:
+        """Where it ends, or 0 if it is not to be cut off."""
         text, start = self._text, self._position
-        sentence = _SENTENCE_END.search(text, start, start + LONGEST_PIECE)
         end = sentence.start() if sentence else min(len(text), start + LONGEST_PIECE)
         if not (clause := _CLAUSE_END.search(text, start, end)):
-            return None
+            return 0
         short = end - start <= SHORT_SENTENCE + (0 if sentence or final else _LOOK_AHEAD)
-        return (
-            None
-            if short and _NEEDS_ITS_SENTENCE.search(text, start, clause.end())
-            else clause.end()
-        )
+        held = short and _NEEDS_ITS_SENTENCE.search(text, start, clause.end())
+        return 0 if held else clause.end()
 
     def _end_without_a_full_stop(self) -> int:
         text, start = self._text, self._position

@@ -1,5 +1,6 @@
 """Text to syllables, whether it comes whole or a fragment at a time."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from typing import get_args
@@ -10,10 +11,12 @@ from kouji.text.front_end import Polyphones, read_sentence
 from kouji.text.layout import Layout, Run, SourceMap
 from kouji.text.lexicon import LexiconLike, as_lexicon
 from kouji.text.normalization import normalize
-from kouji.text.pauses import LONGEST_PIECE, Cutter, Piece, stronger
+from kouji.text.pauses import LONGEST_PIECE, Cutter, Piece, read_marks, stronger
 from kouji.text.reading import Boundary, Reading, Skipped, Syllable
 
-BLANKS = " \t\r\n\v\f\xa0\u3000\ufeff"
+_POLYPHONES = get_args(Polyphones)
+_BLANKS = " \t\r\n\v\f\xa0\u3000\ufeff"
+_CONTENT = re.compile(f"[^{_BLANKS}]")
 
 
 class Reader:
@@ -30,7 +33,7 @@ class Reader:
         english: bool = True,
         layout: bool = True,
     ) -> None:
-        if polyphones not in get_args(Polyphones):
+        if polyphones not in _POLYPHONES:
             raise OptionError(f"polyphones is 'context' or 'paper', not {polyphones!r}")
         self.runs: list[Run] = []  # the text so far, with what is said and shown for it
         self._lexicon, self._polyphones, self._english = as_lexicon(lexicon), polyphones, english
@@ -70,21 +73,22 @@ class Reader:
             yield self._release()
 
     def _cut(self, final: bool) -> Iterator[Piece]:
+        cutter = self._cutter
         for run in self._layout.runs(final):
             self.runs.append(run)
             self._source.extend([run])
             if run.skipped:
                 self._left_out.append(Skipped(run.written, run.start, run.end))
-            self._cutter.feed(run.said)
-            while self._cutter.waiting > LONGEST_PIECE and (piece := self._next(False)):
+            cutter.feed(run.said)
+            while cutter.waiting > LONGEST_PIECE and (piece := cutter.cut(False, not self._last)):
                 yield piece
-        while piece := self._next(final):
+        while piece := cutter.cut(final, first=not self._last):
             yield piece
 
-    def _next(self, final: bool) -> Piece | None:
-        return self._cutter.cut(final, first=self._last is None)
-
     def _read(self, piece: Piece) -> tuple[Boundary, Reading]:
+        if piece.only_marks:
+            pause, marks = read_marks(piece.text)
+            return pause, Reading(marks, [], [])
         end, lead = piece.start + len(piece.text), len(piece.before) - piece.cut_off
         shift = self._source.shift(piece.start, end)
         offset = piece.start - piece.cut_off + (shift or 0)
@@ -112,7 +116,7 @@ class Reader:
                 self._held.append(Reading("", [], list(self._left_out)))
         else:  # Nothing in it can be said, so all of it is reported.
             written = self._source.written(0, self._length)
-            start, content = self._length - len(written.lstrip(BLANKS)), written.strip(BLANKS)
+            start, content = self._length - len(written.lstrip(_BLANKS)), written.strip(_BLANKS)
             skipped = [Skipped(content, start, start + len(content))]
             self._held = [Reading(self._release().text, [], skipped)] if content else []
 
@@ -135,7 +139,7 @@ def check_text(text: str) -> None:
     """Refuse what is not text, or is only blanks."""
     if not isinstance(text, str):
         raise TextError(f"text must be a string, not {type(text).__name__}")
-    if all(character in BLANKS for character in text):
+    if not _CONTENT.search(text):
         raise TextError("the text is empty")
 
 

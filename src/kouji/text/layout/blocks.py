@@ -24,7 +24,7 @@ _TABLE_ROW = Pattern(rf"""
 _FENCE = Pattern(r"[ \t\ufeff]*+ (?:\d+\.[ ])? (?: (`{3,16}+)[^`]*\Z | (~{3,16}+)[ ]?[a-z]+\Z )")
 _LINK_DEFINITION = Pattern(r"[ ]{0,3} \[[^\]^]+\]: [ ]* <?(?:https?:|[./\#])")
 _HIDDEN_ELEMENT = Pattern(rf"""
-    <!-- | (?={HIDDEN_TAG}) <(\w+) (?!>[ ]?(?:标签|元素|[和与或、中里的是]))  # not one talked about
+    <!-- | (?={HIDDEN_TAG}) <(\w++) (?!>[ ]?(?:标签|元素|[和与或、中里的是]))  # not one talked about
 """)
 _FRONT_MATTER = Pattern(r"\r?\n [a-z_-]{1,24} :[ ]")
 

@@ -15,8 +15,7 @@ _FORMULA = Pattern(rf"""
     (?P<ticks>`++) .+? (?<!`)(?P=ticks)(?!`) | \\[$\\]  # Code and escapes hold no formula.
   | \$\$ (?P<display>[^$]+) \$\$
   | (?: (?<![A-Za-z\d$]) | (?=\$[\\^_]) ) \$ (?P<dollars>(?:\\.|[^\\$\r\n])+) \$
-  | \\\( (?P<round>[\s\S]+?) \\\)
-  | \\\[ (?P<square>[\s\S]+?) \\\]
+  | \\[(\[] (?P<bracketed>(?:[^\\] | \\[^()\[\]])++) \\[)\]]
   | (?P<bare>
         \\begin\{{(?P<environment>[a-z*]+)\}} [\s\S]+? \\end\{{(?P=environment)\}}
       | \\(?:[dt]?frac|sqrt|boxed) (?:\[\w+\])? (?:{_BRACED}){{1,2}}
@@ -124,9 +123,7 @@ class Clause:
         position = self._start
         while found := _FORMULA.search(self._text, position):
             position = found.end()
-            latex = next(
-                filter(None, found.group("display", "dollars", "round", "square", "bare")), ""
-            )
+            latex = next(filter(None, found.group("display", "dollars", "bracketed", "bare")), "")
             if not latex.strip():
                 continue
             priced = self._text[position : position + 1].isdigit() and latex[0] != "\\"

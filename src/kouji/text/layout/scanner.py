@@ -9,7 +9,10 @@ from kouji.text.layout.inline import Clause, Line
 from kouji.text.layout.runs import Run
 
 _LONGEST_RUN = 1000  # characters, so that the start of a long text is ready at once
-_PLAIN = re.compile(rf"(?:[^\r\n*_`\[<&\\$~!|#=^【［ ]| (?=[^$\\])){{1,{_LONGEST_RUN}}}+")
+# Text that cannot open any markup. A space may belong to a formula that follows it.
+_PLAIN = re.compile(
+    rf"(?:[^\r\n*_`\[<&\\$~!|#=^【［ ]| (?=[^$\\])|(?<=[,;.?]) ){{1,{_LONGEST_RUN}}}+"
+)
 _MAY_OPEN_A_BLOCK = frozenset(" \t\ufeff>-+:")
 _LINE_END = re.compile(r"\r\n?|\n")
 _REST_OF_LINE = re.compile(rf"[^\r\n]{{0,{wrapping.WIDEST + 40}}}")
