@@ -26,6 +26,7 @@ TINY = {
         **{f"model.decoder.{key}": value for key, value in TRANSFORMER.items()},
         **{f"model.vocoder.{key}": value for key, value in VOCODER.items()},
         "model.predictors": {"width": 16, "kernel": 3, "dropout": 0},
+        "model.postnet": {"width": 16, "layers": 3, "kernel": 5, "dropout": 0},
         "phases.vocoder.batch_clips": 4,
     },
 }

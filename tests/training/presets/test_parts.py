@@ -80,3 +80,11 @@ def test_padding_changes_no_loss(tiny, preset, monkeypatch):
 
     # Two frames of silence stay, since the last windows reach into them.
     torch.testing.assert_close(losses(20, 64), losses(6, 38), atol=1e-4, rtol=1e-5)
+
+
+def test_the_post_net_is_heard(tiny):
+    model = shaken(tiny("fastspeech2"))
+    speaking = torch.randn(1, 2, 32), torch.tensor([[3, 4]]), None, torch.zeros(1, 7, 0), 0, 1
+    before = model.decode(*speaking)
+    model.postnet.output.bias += 1
+    assert not torch.allclose(model.decode(*speaking), before)

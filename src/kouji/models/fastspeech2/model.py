@@ -1,5 +1,6 @@
 """FastSpeech 2 (Ren et al., 2021) and its vocoder, which share no weights and train in turn."""
 
+import torch
 from torch import Tensor, nn
 
 from kouji.models.config import ModelConfig
@@ -10,6 +11,7 @@ from kouji.models.fastspeech2.aligner import (
     binarisation_loss,
     forward_sum_loss,
 )
+from kouji.models.fastspeech2.postnet import PostNet, PostNetConfig
 from kouji.models.fastspeech2.variance import LevelEmbedding, Predictor, PredictorConfig
 from kouji.models.interface import (
     EVERYTHING,
@@ -46,6 +48,7 @@ class FastSpeech2Config(ModelConfig, frozen=True, tag="fastspeech2", tag_field="
     predictors: PredictorConfig
     aligner: AlignerConfig
     vocoder: HifiGanConfig
+    postnet: PostNetConfig | None = None
 
     def __post_init__(self) -> None:
         if self.encoder.width != self.decoder.width:
@@ -75,6 +78,7 @@ class FastSpeech2(SpeechModel):
         self.pitch_levels, self.energy_levels = LevelEmbedding(width), LevelEmbedding(width)
         self.decoder = Transformer(config.decoder)
         self.to_mel = nn.Linear(width, config.audio.mel_bands)
+        self.postnet = config.postnet and PostNet(config.postnet, config.audio.mel_bands)
         self.vocoder = HifiGan(config.vocoder, config.audio.mel_bands)
 
     def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction:
@@ -107,9 +111,9 @@ class FastSpeech2(SpeechModel):
         frames = take(states, token_of_frame(durations, mask.shape[1]))
         log_durations = durations.clamp(min=1).log().unsqueeze(-1)
         duration_error = self.duration(states, token_mask) - log_durations
-        mel_error = self._mel(frames, pitch, energy, mask) - mel
+        mel_error = (torch.stack(self._mels(frames, pitch, energy, mask)) - mel).abs().sum(0)
         return {
-            "spectrogram": masked_mean(mel_error.abs() / mel.shape[-1], mask),
+            "spectrogram": masked_mean(mel_error / mel.shape[-1], mask),
             "duration": masked_mean(duration_error.square(), token_mask),
             "pitch": masked_mean((self.pitch(frames, mask) - pitch).square(), mask),
             "energy": masked_mean((self.energy(frames, mask) - energy).square(), mask),
@@ -117,10 +121,12 @@ class FastSpeech2(SpeechModel):
             "binarisation": binarisation_loss(soft, durations, mask),
         }
 
-    def _mel(self, frames: Tensor, pitch: Tensor, energy: Tensor, mask: Mask) -> Tensor:
+    def _mels(self, frames: Tensor, pitch: Tensor, energy: Tensor, mask: Mask) -> list[Tensor]:
+        """The decoder's spectrogram, then the post-net's if there is one."""
         hidden = self.decoder(frames + self.pitch_levels(pitch) + self.energy_levels(energy), mask)
         with full_precision(hidden):
-            return self.to_mel(hidden)
+            mel = self.to_mel(hidden)
+        return [mel, self.postnet(mel, mask)] if self.postnet else [mel]
 
     def encode(self, tokens: Tensor, voice: Tensor, duration_noise: Tensor) -> Encoding:
         states = self.encoder(tokens, None) + voice
@@ -138,4 +144,4 @@ class FastSpeech2(SpeechModel):
     ) -> Tensor:
         frames = take(states, token_of_frame(durations, noise.shape[1]))
         pitch = standardise_pitch(pitch_in_hertz(self.pitch(frames, None)) * pitch_ratio)
-        return self.vocoder(self._mel(frames, pitch, self.energy(frames, None), None))
+        return self.vocoder(self._mels(frames, pitch, self.energy(frames, None), None)[-1])
