@@ -24,7 +24,6 @@ from kouji.export.quantising import quantise
 from kouji.export.tracing import write_graphs
 from kouji.models.interface import Batch, SpeechModel
 from kouji.synthesis.graphs import Graphs
-from kouji.synthesis.model_folder import DECODER
 from kouji.training.batches import collate
 from kouji.training.hardware import has_fast_bfloat16, tune_process
 from kouji.training.process_group import ProcessGroup
@@ -90,7 +89,7 @@ def synthesis() -> None:
     with tempfile.TemporaryDirectory() as name:
         write_graphs(model, folder := Path(name))
         jobs["kouji"] = our_synthesis(model, folder, frames)
-        quantise(folder / DECODER)
+        quantise(model, folder)
         jobs["kouji --int8"] = our_synthesis(model, folder, frames)
     title = f"Synthesis of {frames / ANALYSIS.frame_rate:.1f} s: CPU seconds a second of speech"
     report(title, least_seconds(jobs, rounds=5), per=frames / ANALYSIS.frame_rate)

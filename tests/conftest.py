@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -111,7 +112,27 @@ def tiny_swift(wav2vec_folder):
 
 
 @pytest.fixture(scope="session")
-def finished_run(prepared, tiny_swift, tmp_path_factory):
+def traced_once(tmp_path_factory):
+    """Tracing takes seconds, so a model that is exported again gets a copy of its graphs."""
+    from kouji.export import folder, tracing
+
+    traced = {}
+
+    def write_graphs(model, target):
+        weights = b"".join(weight.numpy().tobytes() for weight in model.state_dict().values())
+        if (key := hash((repr(model.config), weights))) not in traced:
+            tracing.write_graphs(model, fresh := tmp_path_factory.mktemp("graphs"))
+            traced[key] = fresh
+        for graph in traced[key].iterdir():
+            shutil.copy(graph, target)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(folder, "write_graphs", write_graphs)
+        yield
+
+
+@pytest.fixture(scope="session")
+def finished_run(prepared, tiny_swift, traced_once, tmp_path_factory):
     """Read only."""
     from kouji.training.loop import train
     from kouji.training.settings import load_settings

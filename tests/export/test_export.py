@@ -1,6 +1,8 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import soundfile
 import torch
@@ -9,6 +11,7 @@ import kouji
 from kouji.audio.spec import ANALYSIS
 from kouji.errors import FileError, OptionError
 from kouji.export.folder import export
+from kouji.export.quantising import quantise
 from kouji.export.voices import parse_voices
 from kouji.models.signal.spectrogram import log_mel_spectrogram
 from kouji.synthesis.graphs import Graphs
@@ -17,7 +20,7 @@ from kouji.training.run_folder import load_trained
 
 
 @pytest.fixture(scope="module")
-def exact(tmp_path_factory):
+def exact(traced_once, tmp_path_factory):
     """The bundled weights, exported in float32."""
     folder = tmp_path_factory.mktemp("exact")
     export(BUNDLED / TRAINABLE, folder)
@@ -54,6 +57,25 @@ def test_the_bundled_eight_bit_graphs_follow_the_bundled_trainable_weights(exact
         samples = graphs.decode(states, np.full((1, 6), 8), voice, noise, 0.3, 1)
         spectra.append(log_mel_spectrogram(torch.from_numpy(samples), ANALYSIS))
     assert (spectra[0] - spectra[1]).abs().mean() < 0.08  # nepers
+
+
+def test_eight_bits_reach_most_weights_or_the_export_is_refused(exact, tmp_path):
+    model = load_trained(BUNDLED / TRAINABLE).model
+    quantise(model, shutil.copytree(exact, tmp_path, dirs_exist_ok=True))
+    for name in ("encoder.onnx", "decoder.onnx"):
+        assert (tmp_path / name).stat().st_size < 0.5 * (exact / name).stat().st_size
+
+    unnamed = onnx.load(exact / "decoder.onnx")
+    for node in unnamed.graph.node:
+        node.ClearField("name")
+    onnx.save(unnamed, tmp_path / "decoder.onnx")
+    with pytest.raises(OptionError, match="leave out --int8"):
+        quantise(model, tmp_path)
+
+
+def test_a_graph_does_not_tell_where_it_was_made(exact):
+    stored = (exact / "encoder.onnx").read_bytes()
+    assert bytes(Path(kouji.__file__).parent) not in stored
 
 
 def test_a_blend_is_the_weighted_mean_and_no_other_embedding_is_kept(finished_run, tmp_path):

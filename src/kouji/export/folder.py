@@ -55,8 +55,7 @@ def export(
     with replacing(output, _model_files(Path(output), trainable), inputs) as folder:
         write_graphs(trained.model, folder)
         if int8:
-            quantise(folder / model_folder.ENCODER)
-            quantise(folder / model_folder.DECODER)
+            quantise(trained.model, folder)
         write_record(folder / model_folder.DESCRIPTION, description)
         description = _with_measured_pitch(Synthesizer(folder))
         write_record(folder / model_folder.DESCRIPTION, description)

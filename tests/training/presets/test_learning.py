@@ -27,7 +27,7 @@ SCHEDULES = {
 
 
 @pytest.fixture(scope="module")
-def runs(prepared, tiny, tmp_path_factory):
+def runs(prepared, tiny, traced_once, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs")
     for preset, schedule in SCHEDULES.items():
         loop.train(prepared, folder / preset, tiny(preset, QUICKLY | schedule))

@@ -22,11 +22,7 @@ class _Filters(nn.Linear):
     def matrix(self) -> Tensor:
         if self.gain is None:
             return self.weight
-        lengths = self.weight.norm(dim=1)
-        if torch.jit.is_tracing():
-            # As a constant, it lets the exporter store the product and nothing else.
-            lengths = torch.tensor(lengths.tolist())
-        return self.weight * (self.gain / lengths).unsqueeze(1)
+        return self.weight * (self.gain / self.weight.norm(dim=1)).unsqueeze(1)
 
 
 class Conv(_Filters):
