@@ -15,6 +15,8 @@ from kouji.errors import OptionError
 from kouji.files import PathLike, atomic
 from kouji.outputs import IsOurs, has_mark, is_table, listed_in, wrote
 
+is_labelled = has_mark(labels.KEY.decode())
+
 
 def format_of(path: PathLike) -> str:
     """The format that a file's extension names."""
@@ -46,7 +48,7 @@ def indexed_audio(index: Path, header: Sequence[str], names: Iterable[str]) -> d
 
     Labelled audio that the table does not list was made by another command, and is the user's.
     """
-    listed, is_labelled = set(listed_in(index, *header)), has_mark(labels.KEY.decode())
+    listed = set(listed_in(index, *header))
 
     def is_ours(path: Path) -> bool:
         return path.name in listed and (path.suffix == ".pcm" or is_labelled(path))

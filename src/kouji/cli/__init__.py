@@ -19,6 +19,8 @@ COMMANDS = {
     "say": ("speaking:say", None, "Speak text into an audio file."),
     "voices": ("speaking:voices", None, "List a model's voices."),
     "read": ("reading:read", None, "Show how a text will be read."),
+    "book": ("books:book", None, "Turn a book into an audiobook; the same command resumes."),
+    "dub": ("books:dub", None, "Speak subtitles into a track, each line within its cue."),
     "serve": ("serving:serve", "serve", "Serve OpenAI's speech API and a web page."),
     "prepare": ("training:prepare", "lab", "Turn a corpus into training data."),
     "train": ("training:train", "lab", "Train a model; the same command resumes."),
