@@ -11,7 +11,8 @@ import numpy as np
 import soundfile
 import yaml
 
-from kouji.audio import read_audio
+from kouji.audio import Samples, read_audio, speech_span
+from kouji.files import atomic
 from kouji.corpus.layouts import read_corpus
 from kouji.text.pinyin import is_syllable, numbered
 
@@ -21,7 +22,7 @@ REPOSITORIES = {
     "cmn": ("hugolpz/audio-cmn", "ff9ed3d0c631195bd2c06f39450f3264c7124040"),
     "kathleen": ("rhasspy/dataset-voice-kathleen", "c51cb971036a127359b43c621f26ca5081eab13e"),
 }
-_FADE, _SILENCE = round(0.02 * RATE), round(0.12 * RATE)  # samples
+_FADE, _MARGIN, _SILENCE = (round(seconds * RATE) for seconds in (0.02, 0.06, 0.12))  # samples
 _WORDS_IN = 3  # One in so many longer words is enough, since each is slow and said alone.
 _CLIPS_A_SPEAKER = 40
 
@@ -89,14 +90,19 @@ def common_voice(corpus: Path) -> Iterator[Row]:
             yield Row(recording.audio, recording.speaker, recording.text)
 
 
+def between_silences(samples: Samples) -> Samples:
+    """Some clips open with a breath and others are cut close, so all are given the same edges."""
+    start, end = speech_span(samples, 28)[0], speech_span(samples, 40)[1]
+    speech = samples[max(0, start - _MARGIN) : end + _MARGIN].clip(-1, 1)
+    ramp = np.linspace(0, 1, _FADE)
+    speech[: _FADE // 4] *= ramp[::4]
+    speech[-_FADE:] *= ramp[::-1]
+    return np.pad(speech, _SILENCE)
+
+
 def _with_silence(path: Path, output: Path) -> Path:
-    """These clips are cut close to the speech, and a model has to learn how it starts and ends."""
-    padded = output / f"{path.stem}.flac"
+    padded = output / f"{path.stem}.wav"
     if not padded.exists():
-        samples = read_audio(path, rate=RATE)
-        ramp = np.linspace(0, 1, _FADE)
-        samples[: _FADE // 4] *= ramp[::4]
-        samples[-_FADE:] *= ramp[::-1]
-        output.mkdir(parents=True, exist_ok=True)
-        soundfile.write(padded, np.pad(samples, _SILENCE).clip(-1, 1), RATE)
+        with atomic(padded) as scratch:
+            soundfile.write(scratch, between_silences(read_audio(path, rate=RATE)), RATE)
     return padded
