@@ -12,7 +12,7 @@ from kouji.audio.spec import ANALYSIS
 from kouji.errors import FileError, OptionError
 from kouji.export.folder import export
 from kouji.export.quantising import quantise
-from kouji.export.voices import parse_voices
+from kouji.export.voices import parse_voices, voice_embeddings
 from kouji.models.signal.spectrogram import log_mel_spectrogram
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.model_folder import BUNDLED, TRAINABLE
@@ -88,6 +88,22 @@ def test_a_blend_is_the_weighted_mean_and_no_other_embedding_is_kept(finished_ru
     for embedding in (high.detach(), low.detach()):
         assert embedding.numpy().tobytes() not in stored
         assert embedding.half().numpy().tobytes() not in stored
+
+
+def test_a_voice_takes_its_timbre_and_pitch_from_one_speaker_and_its_manner_from_another(
+    finished_run,
+):
+    trained = load_trained(finished_run)
+    (high, low), width = trained.model.speakers.weight, trained.model.manner_width
+    voices, manners = parse_voices(["mixed=low"]), parse_voices(["mixed=high"])
+    (mixed,) = voice_embeddings(trained, voices, manners)
+    assert mixed.equal(torch.cat([low[:-width], high[-width:]]))
+
+    tokens, noise = torch.randint(1, 5, (1, 30, 3)), torch.randn(1, 30, 2)
+    timed = [trained.model.encode(tokens, v.view(1, 1, -1), noise).durations for v in (mixed, high)]
+    assert timed[0].equal(timed[1])
+    with pytest.raises(OptionError, match="not a voice"):
+        voice_embeddings(trained, voices, parse_voices(["other=high"]))
 
 
 def test_every_speaker_is_a_voice_by_default(finished_run, tmp_path, kouji_command):

@@ -8,7 +8,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from kouji.errors import FileError, OptionError, TrainingError
 from kouji.training import trainer
 from kouji.training.loop import train
-from kouji.training.run_folder import CHECKPOINT, load_tensors, save_tensors
+from kouji.training.run_folder import (
+    BEST,
+    CHECKPOINT,
+    keep_if_best,
+    load_tensors,
+    load_trained,
+    save_tensors,
+)
 from kouji.training.settings import load_settings
 
 
@@ -70,6 +77,43 @@ def test_a_damaged_checkpoint_is_an_error_and_is_left_alone(
     with pytest.raises(FileError, match="damaged"):
         train(prepared, run, settings())
     assert (run / CHECKPOINT).read_bytes() == damaged
+
+
+def test_a_run_resumes_with_a_smaller_batch(prepared, settings, finished_run, tmp_path):
+    run = shutil.copytree(finished_run, tmp_path / "run")
+    smaller = settings({"batch_clips": 2, "phases.adversarial.steps": 4})
+    assert train(prepared, run, smaller, device="cpu") == (7, True)
+    with pytest.raises(TrainingError, match="no device 'abacus'"):
+        train(prepared, run, smaller, device="abacus")
+
+
+def test_the_best_checkpoint_is_the_lowest_of_the_latest_phase(settings, tmp_path):
+    kept = []
+    for step, mel in enumerate([3, 1, 2, 9, 8, 8.5], start=1):
+        keep_if_best(tmp_path, {"step": torch.tensor(step)}, settings(), {"mel": mel})
+        kept.append(int(load_tensors(tmp_path / BEST)["step"]))
+    assert kept == [1, 2, 2, 4, 5, 5]
+
+
+def test_a_second_ctrl_c_stops_at_once(prepared, settings, tmp_path, monkeypatch):
+    def impatient(*_):
+        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGINT)
+        pytest.fail("the step went on")
+
+    monkeypatch.setattr(trainer.Trainer, "take_step", impatient)
+    with pytest.raises(KeyboardInterrupt):
+        train(prepared, tmp_path, settings().without("wav2vec"))
+    assert load_tensors(tmp_path / CHECKPOINT)["step"] == 0
+
+
+def test_speakers_who_share_a_manner_keep_it_and_nothing_else(prepared, settings, tmp_path):
+    changes = {"shared_manners.low": "high", "phases.adversarial.steps": 0, "batch_window": 64}
+    train(prepared, tmp_path, settings(changes))
+    model = load_trained(tmp_path, best=True).model
+    same = torch.eq(*model.speakers.weight)
+    assert same[-model.manner_width :].all()
+    assert not same[: -model.manner_width].any()
 
 
 def test_other_settings_cannot_slip_into_a_run(prepared, settings, finished_run):

@@ -111,6 +111,8 @@ def export(
     *,
     output: Output,
     voices: Annotated[tuple[str, ...], Parameter(name="--voice")] = (),
+    manners: Annotated[tuple[str, ...], Parameter(name="--manner")] = (),
+    best: bool = False,
     trainable: bool = False,
     int8: bool = False,
     runtime: Annotated[Literal["kouji", "sherpa-onnx"], Parameter(name="--for")] = "kouji",
@@ -126,6 +128,10 @@ def export(
     voices
         A voice to include: `SPEAKER`, `NAME=SPEAKER`, or a blend such as `NAME=A:2,B,C`. May be
         repeated; the first is the default. Without it, every speaker is a voice.
+    manners
+        Whose rhythm and tune a voice has, as in `NAME=A:2,B`. The default is its own speakers'.
+    best
+        Take the checkpoint with the lowest held-out loss, not the last.
     trainable
         Include weights that others can fine-tune from.
     int8
@@ -139,5 +145,7 @@ def export(
     from kouji.export.voices import parse_voices
 
     exporter = export_for_sherpa if runtime == "sherpa-onnx" else exporting.export
-    description = exporter(run, output, parse_voices(voices), trainable, int8)
+    description = exporter(
+        run, output, parse_voices(voices), trainable, int8, parse_voices(manners), best
+    )
     print(f"Wrote {output} at step {description.steps}; voices: {len(description.voices)}")

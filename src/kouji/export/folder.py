@@ -12,7 +12,7 @@ from kouji.corpus.pitch import track_pitch
 from kouji.errors import AudioError
 from kouji.export.quantising import quantise
 from kouji.export.tracing import write_graphs
-from kouji.export.voices import Blend, blend_embedding
+from kouji.export.voices import Blend, voice_embeddings
 from kouji.files import PathLike, write_record
 from kouji.outputs import IsOurs, is_record, replacing, vouched_by, wrote
 from kouji.synthesis import Synthesizer, model_folder
@@ -29,15 +29,19 @@ def export(
     voices: Mapping[str, Blend] | None = None,
     trainable: bool = False,
     int8: bool = False,
+    manners: Mapping[str, Blend] | None = None,
+    best: bool = False,
 ) -> ModelDescription:
     """Write a run's averaged weights as a model folder with `voices`, or with every speaker.
 
+    A voice in `manners` takes its rhythm and tune from those speakers. With `best`, the weights are
+    those of the lowest held-out loss, not the last.
+
     The folder holds no embedding but those of its own voices.
     """
-    trained = load_trained(run)
+    trained = load_trained(run, best)
     voices = voices or {speaker: {speaker: 1.0} for speaker in trained.speakers}
-    table = trained.model.speakers.weight.detach()
-    embeddings = torch.stack([blend_embedding(b, trained.speakers, table) for b in voices.values()])
+    embeddings = voice_embeddings(trained, voices, manners or {})
     description = ModelDescription(
         format_version=model_folder.FORMAT_VERSION,
         preset=trained.settings.preset,

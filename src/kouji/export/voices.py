@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
+import torch
 from torch import Tensor
 
 from kouji.errors import OptionError
+from kouji.training.run_folder import Trained
 
 Blend = dict[str, float]  # each speaker's share; the shares sum to one
 
@@ -35,7 +37,22 @@ def _weight(written: str) -> float:
     return weight
 
 
-def blend_embedding(blend: Mapping[str, float], speakers: Sequence[str], table: Tensor) -> Tensor:
+def voice_embeddings(
+    trained: Trained, voices: Mapping[str, Blend], manners: Mapping[str, Blend]
+) -> Tensor:
+    """[voices, width]. A voice that is not in `manners` has the manner of its own speakers."""
+    table, width = trained.model.speakers.weight.detach(), trained.model.manner_width
+    if manners and not width:
+        raise OptionError("this model's voices have no manner apart from their timbre")
+    if unknown := sorted(manners.keys() - voices.keys()):
+        raise OptionError(f"a manner is given for {unknown[0]!r}, which is not a voice")
+    embeddings = {name: _blend(blend, trained.speakers, table) for name, blend in voices.items()}
+    for name, blend in manners.items():
+        embeddings[name][-width:] = _blend(blend, trained.speakers, table)[-width:]
+    return torch.stack(list(embeddings.values()))
+
+
+def _blend(blend: Mapping[str, float], speakers: Sequence[str], table: Tensor) -> Tensor:
     """The weighted mean [width] of the speakers' rows in `table` [speakers, width]."""
     if unknown := [speaker for speaker in blend if speaker not in speakers]:
         raise OptionError(f"no speaker {unknown[0]!r}; the run has {', '.join(speakers)}")

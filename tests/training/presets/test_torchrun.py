@@ -29,8 +29,10 @@ def torchrun(*arguments):
 
 
 @pytest.fixture(scope="module")
-def changes(tiny_changes):
-    return tiny_changes["paper"] | {"phases.joint.steps": 4, "checkpoint_every": 2}
+def changes(tiny_swift):
+    """Both of `swift`'s phases, so that its critics and Muon are shared and resumed too."""
+    steps = {"phases.spectral.steps": 1, "phases.adversarial.steps": 3, "checkpoint_every": 2}
+    return tiny_swift | steps | {"batch_clips": 4, "phases.adversarial.weights.wav2vec": 0}
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +41,11 @@ def results(prepared, tiny_changes, changes, tmp_path_factory):
     folder, data = tmp_path_factory.mktemp("torchrun"), PreparedData(prepared)
     # A clip's last windows must reach into padding however the batch is split.
     padded = [index for index, clip in enumerate(data.clips) if 0 < clip.frames % 16 < 15]
+    dropping = "text_encoder", "durations", "prior.network", "prior.pitch"
     cases = {
         "paper": ("paper", tiny_changes["paper"], padded[:3]),
         "fastspeech2": ("fastspeech2", tiny_changes["fastspeech2"], padded[:3]),
+        "swift": ("swift", changes | {f"model.{part}.dropout": 0 for part in dropping}, padded[:3]),
         "one-clip": ("paper", tiny_changes["paper"], padded[:1]),
     }
     jobs = [
@@ -55,7 +59,7 @@ def results(prepared, tiny_changes, changes, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("case", ["paper", "fastspeech2", "one-clip"])
+@pytest.mark.parametrize("case", ["paper", "fastspeech2", "swift", "one-clip"])
 def test_gradients_and_losses_equal_one_processs_on_the_joined_batch(results, case):
     alone = load_tensors(results / f"{case}-alone-0")
     first, second = (load_tensors(results / f"{case}-together-{rank}") for rank in range(2))
@@ -72,7 +76,7 @@ def test_a_killed_run_resumes_to_what_an_unbroken_one_reaches(results, prepared,
     assert load_tensors(run / CHECKPOINT)["step"] == 2
     written = {key: json.dumps(value).replace(":", "=") for key, value in flatten(changes)}
     options = [f"--set={key}={value}" for key, value in written.items()]
-    launch = torchrun("-m", "kouji", "train", prepared, "-o", run, "--preset=paper", *options)
+    launch = torchrun("-m", "kouji", "train", prepared, "-o", run, *options)
     assert launch.stdout.count("Finished at step 4") == 1, launch.stderr
     resumed, whole = (load_tensors(folder / CHECKPOINT) for folder in (run, results / "whole"))
     torch.testing.assert_close(resumed, whole, atol=0, rtol=0)

@@ -20,7 +20,7 @@ from kouji.training.trainer import Trainer
 
 def one_step_both_ways(data, output, cases):
     """Store the state after a step by the group, and by one process on the joined batch."""
-    data, everyone = PreparedData(data), join_group()
+    everyone = join_group()
     with (
         # Processes draw different noise, and bfloat16 would round differently in each.
         patch("torch.randn_like", lambda like: torch.full_like(like, 0.5)),
@@ -30,8 +30,9 @@ def one_step_both_ways(data, output, cases):
         for name, (preset, changes, clips) in cases.items():
             for kind, group in [("together", everyone), ("alone", ProcessGroup(everyone.device))]:
                 trainer = Trainer(load_settings(preset, changes=changes), 2, group)
+                prepared = PreparedData(data, trainer.settings.model.audio)
                 own = group.share(clips)
-                batch = collate([data[clip] for clip in own or clips], group.device)
+                batch = collate([prepared[clip] for clip in own or clips], group.device)
                 losses = trainer.take_step(batch, idle=not own)
                 state = {f"losses.{loss}": torch.tensor(value) for loss, value in losses.items()}
                 save_tensors(
@@ -48,7 +49,7 @@ def run(data, output, changes, fatal_step=None):
         return take_step(self, *arguments)
 
     with patch.object(Trainer, "take_step", mortal):
-        train(data, output, load_settings("paper", changes=changes))
+        train(data, output, load_settings("swift", changes=changes))
 
 
 if __name__ == "__main__":

@@ -38,6 +38,8 @@ def export_for_sherpa(
     voices: Mapping[str, Blend] | None = None,
     trainable: bool = False,
     int8: bool = False,
+    manners: Mapping[str, Blend] | None = None,
+    best: bool = False,
 ) -> ModelDescription:
     """`source` is a run, which is exported as by `export`; or a model folder, or "bundled"."""
     if trainable:
@@ -45,11 +47,11 @@ def export_for_sherpa(
     claim(output, _files(Path(output)))
     folder = model_folder.BUNDLED if str(source) == BUNDLED else Path(source)
     if (folder / model_folder.DESCRIPTION).exists():
-        if voices or int8:
+        if voices or int8 or manners or best:
             raise OptionError(f"{source} is a model, whose voices and precision are already set")
         return _convert(folder, Path(output))
     with tempfile.TemporaryDirectory() as scratch:
-        export(source, Path(scratch, "model"), voices, int8=int8)
+        export(source, Path(scratch, "model"), voices, int8=int8, manners=manners, best=best)
         return _convert(Path(scratch, "model"), Path(output))
 
 
