@@ -13,6 +13,7 @@ import json
 import os
 import random
 import re
+import select
 import socket
 import statistics
 import subprocess
@@ -110,6 +111,8 @@ def http_clients(server: Server, rate: int, stack: ExitStack) -> dict[str, Clien
 
     def ask(method: str, text: str, **more: object) -> None:
         fields = {"input": text, "response_format": "pcm", "sample_rate": rate} | more
+        if connection.sock and select.select([connection.sock], [], [], 0)[0]:
+            connection.close()  # The server has closed it for being idle; it opens again.
         if method == "GET":
             connection.request(method, f"{SPEECH}?{urlencode(fields)}")
         else:
