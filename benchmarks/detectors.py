@@ -20,7 +20,7 @@ from reference_data import shared_folder
 
 from kouji.audio import Samples, read_audio
 from kouji.detection import load_detector
-from kouji.detection.loading import BUNDLED_DETECTOR, DEFAULT_DETECTOR
+from kouji.detection.loading import BUNDLED_DETECTOR
 from kouji.detection.networks import load_network
 from kouji.detection.published import PUBLISHED
 from kouji.models.detectors import INPUT_SAMPLES
@@ -39,7 +39,7 @@ def median_milliseconds(function: Callable[[Samples], object], clips: list[Sampl
 
 
 def measure(name: str, folder: Path, count: int) -> str:
-    baseline = DEFAULT_DETECTOR if name == BUNDLED_DETECTOR else name
+    baseline = "rawgat-st" if name == BUNDLED_DETECTOR else name
     with (folder / "golden.tsv").open() as table:
         rows = csv.DictReader(table, delimiter="\t")
         golden = [row for row in rows if f"{row['model']}.pth" == PUBLISHED[baseline].file][:count]

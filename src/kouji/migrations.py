@@ -29,6 +29,24 @@ def _run_from_1(run: Tree) -> Tree:
     return run
 
 
+def _aasist(*sizes: int) -> Tree:
+    graphs = ["spectral_nodes", "temporal_nodes", "branch_spectral_nodes", "branch_temporal_nodes"]
+    return {"kind": "aasist", **dict(zip(["width", *graphs], sizes, strict=True))}
+
+
+def _detector_from_1(detector: Tree) -> Tree:
+    networks = {
+        "spectral": {"kind": "spectral", "bins": 128, "floor": 40, "upper_floor": 40, "width": 32},
+        "rawgat-st": {"kind": "rawgat-st", "fusion": "mul"},
+        "rawgat-st-add": {"kind": "rawgat-st", "fusion": "add"},
+        "rawgat-st-cat": {"kind": "rawgat-st", "fusion": "cat"},
+        "aasist": _aasist(64, 11, 20, 5, 10),
+        "aasist-l": _aasist(24, 9, 14, 6, 9),
+    }
+    network = networks[detector.pop("architecture")]
+    return detector | {"network": network, "hears": "clips of speech"}
+
+
 def tensor_name(stored: str) -> str:
     """Today's name for a tensor of a run's checkpoint."""
     return stored.replace("listener", "phone_recogniser")
@@ -37,3 +55,4 @@ def tensor_name(stored: str) -> str:
 PREPARED_DATA: list[Migration] = [_with_audio_and_phones]
 RUN: list[Migration] = [_run_from_1]
 MODEL: list[Migration] = [_with_audio_and_phones]
+DETECTOR: list[Migration] = [_detector_from_1]

@@ -9,21 +9,34 @@ import soundfile
 import soxr
 
 from kouji.audio import read_audio
+from kouji.audio.finding import audio_files
 from kouji.detection import load_detector, scan_file
 from kouji.detection.protocols import read_scores
 from kouji.errors import AudioError
 
 LOUDNESS = ("--detector", "numpy:std")
+FFMPEG = {
+    "m4a": ("aac", "ipod"),
+    "m4b": ("aac", "ipod"),
+    "aac": ("aac", "adts"),
+    "avi": ("ac3", "avi"),
+    "flv": ("aac", "flv"),
+    "ts": ("aac", "mpegts"),
+    "mpg": ("mp2", "mpeg"),
+    "wmv": ("wmav2", "asf"),
+}
 
 
 def tone(seconds, rate=16_000):
     return np.float32(0.2 * np.sin(2 * np.pi * 440 * np.arange(round(seconds * rate)) / rate))
 
 
-def write_aac(path, samples, rate):
-    with av.open(str(path), "w") as container:
+def write_with_ffmpeg(path, samples, rate):
+    encoder, container = FFMPEG[path.suffix[1:]]
+    with av.open(str(path), "w", format=container) as container:
         container.metadata["title"] = "NAME"
-        stream = container.add_stream("aac", rate=rate, layout="stereo")
+        stream = container.add_stream(encoder, rate=rate, layout="stereo")
+        stream.cctx.bit_rate = 128_000
         frame = av.AudioFrame.from_ndarray(np.stack([samples] * 2), format="fltp", layout="stereo")
         frame.sample_rate = rate
         container.mux([*stream.encode(frame), *stream.encode(None)])
@@ -31,19 +44,35 @@ def write_aac(path, samples, rate):
     path.write_bytes(path.read_bytes().replace(b"NAME", "录音".encode("gbk")))
 
 
-@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "ogg", "m4a", "aac"])
-def test_stereo_at_44_khz_is_heard_as_the_same_sound(tmp_path, suffix):
+@pytest.mark.parametrize("suffix", ["wav", "flac", "mp3", "ogg", *FFMPEG])
+def test_stereo_at_44_khz_is_found_and_heard_as_the_same_sound(tmp_path, suffix):
     path = tmp_path / f"tone.{suffix}"
-    if suffix in ("m4a", "aac"):
-        write_aac(path, tone(1, 44_100), 44_100)
+    if suffix in FFMPEG:
+        write_with_ffmpeg(path, tone(1, 44_100), 44_100)
     else:
         soundfile.write(path, np.stack([tone(1, 44_100)] * 2, axis=1), 44_100)
+    assert audio_files(tmp_path) == [path]
     samples = read_audio(path)
-    assert len(samples) == pytest.approx(16_000, abs=800)  # AAC pads to whole frames.
+    assert len(samples) == pytest.approx(16_000, abs=800)  # Codecs pad to whole frames.
     assert samples[4000:12_000].std() == pytest.approx(tone(1).std(), rel=0.03)
     assert np.abs(np.fft.rfft(samples, 16_000)).argmax() == 440
     with pytest.raises(AudioError, match="limit"):
         read_audio(path, max_seconds=0.4)
+
+
+def test_no_file_is_passed_over_without_a_word(kouji_command, tmp_path, caplog):
+    for name in ("a.wav", "b.silk", "c.SILK", "d"):
+        soundfile.write(tmp_path / name, tone(1), 16_000, format="wav")
+    assert kouji_command("detect", tmp_path, *LOUDNESS)[0] == 0
+    assert "2 .silk, 1 with no extension" in caplog.text
+
+
+@pytest.mark.parametrize("signs", [(1, -1), (-1, 1), (1, -1, 1, -1)])
+def test_an_inverted_channel_cancels_nothing(tmp_path, signs):
+    soundfile.write(tmp_path / "a.wav", np.outer(tone(1), signs), 16_000, "FLOAT")
+    np.testing.assert_allclose(read_audio(tmp_path / "a.wav"), signs[0] * tone(1), atol=1e-6)
+    (window,) = scan_file(load_detector(np.std), tmp_path / "a.wav").windows
+    assert (window.channel, window.score) == (0, pytest.approx(tone(1).std()))
 
 
 @pytest.mark.parametrize("suffix", ["wav", "mp3"])
@@ -85,7 +114,7 @@ def test_bad_files_are_reported_and_the_rest_go_on(kouji_command, tmp_path):
     assert status == 1
     assert [scan["score"] for scan in document["files"]] == [pytest.approx(0.1414, abs=1e-3)]
     assert len(document["failures"]) == 4
-    for cause in ("No such file", "unknown format", "b.wav is empty", "c.wav is silent", "proof"):
+    for cause in ("No such file", "unknown format", "b.wav is empty", "it is silent", "proof"):
         assert cause in err
 
 
@@ -102,11 +131,12 @@ def test_names_stay_text(kouji_command, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("threshold", "words"), [(0.01, "above"), (0.1, "1 of 2 parts below"), (0.2, "  below")]
+    ("threshold", "words"),
+    [(0.01, "above threshold"), (0.1, "below threshold at 0:04 to 0:08"), (0.2, "below threshold")],
 )
 def test_the_table_places_each_file_against_the_threshold(
     kouji_command, tmp_path, threshold, words
 ):
     soundfile.write(tmp_path / "a.wav", np.append(tone(4), 0.5 * tone(4)), 16_000)
     _, out, _ = kouji_command("detect", tmp_path, *LOUDNESS, "--threshold", threshold)
-    assert f"{words} threshold" in out
+    assert out.strip().endswith(words)

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 
 from kouji.audio import read_audio
 from kouji.detection import load_detector
-from kouji.detection.networks import ARCHITECTURES, load_network, network_detector
+from kouji.detection.networks import PUBLISHED_NETWORKS, load_network, network_detector
 from kouji.detection.published import PUBLISHED
 from kouji.errors import DetectorError
 from kouji.models.detectors import INPUT_SAMPLES, freeze
@@ -64,14 +64,14 @@ def test_tiles_join_without_a_seam(frames, inputs, project):
 @pytest.mark.parametrize("name", ["rawgat-st-cat", "aasist-l"])
 def test_every_weight_can_be_trained(name):
     torch.manual_seed(0)
-    network = ARCHITECTURES[name]()
+    network = PUBLISHED_NETWORKS[name].build()
     network(0.1 * torch.randn(1, INPUT_SAMPLES)).square().sum().backward()
     assert [key for key, value in network.named_parameters() if value.grad is None] == []
 
 
 def test_a_detector_is_a_snapshot_of_its_network():
     torch.manual_seed(0)
-    network = ARCHITECTURES["aasist-l"]()
+    network = PUBLISHED_NETWORKS["aasist-l"].build()
     samples = np.random.default_rng(0).normal(0, 0.1, 8000)
     before = network_detector(network, "mine")
     assert network.training

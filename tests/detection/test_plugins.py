@@ -81,6 +81,7 @@ def test_a_plug_in_that_alters_its_input_leaves_the_callers_alone():
 
 
 def test_a_damaged_cache_is_named(tmp_path):
-    (tmp_path / "cache").write_text("not a database " * 20)
+    Scorer(load_detector(np.sum), tmp_path / "cache")
+    (tmp_path / "cache").write_bytes(b"spoilt" + (tmp_path / "cache").read_bytes()[6:])
     with pytest.raises(FileError, match="delete it"):
         Scorer(load_detector(np.sum), tmp_path / "cache")

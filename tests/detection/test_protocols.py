@@ -4,7 +4,7 @@ import pytest
 
 from kouji.detection import clips_in, clips_of_protocol
 from kouji.detection.protocols import NameIndex, Trial, read_protocol, read_scores
-from kouji.errors import FileError
+from kouji.errors import FileError, OptionError
 
 TRIALS = [Trial("真_1", True, "张三"), Trial("假_2", False, "李四", "A07")]
 ASVSPOOF_2019 = "张三 真_1 - - bonafide\n李四 假_2 - A07 spoof\n"
@@ -30,6 +30,9 @@ def saved(tmp_path):
         gzip.compress(ASVSPOOF_2019.encode()),
         "My trials, 2026\n\n" + ASVSPOOF_2019.replace("bonafide", "Bona-fide"),
         "张三 真_1 alaw ita bonafide bonafide notrim eval\n李四 假_2 gsm sin A07 spoof notrim eval",
+        "张三 真_1 mp3 vcc - bonafide notrim eval bonafide - - - -\n"
+        "王五 3 mp3 vcc - spoof trim hidden unknown - - - -\n"
+        "李四 假_2 nocodec asvspoof A07 spoof notrim eval unknown - - - -\n",
         "张三 真_1 F - - - - bonafide bonafide -\n李四 假_2 M C05 2 x AC1 A07 spoof -\n",
         'Trials;;;\n;;;\nLabel;File Name;Attack;Speaker\nREAL;"真_1";;张三\nFake;假_2;A07;李四\n',
     ],
@@ -71,6 +74,17 @@ def test_score_layouts(saved, content):
 def test_a_mistake_is_named(saved, read, content, message):
     with pytest.raises(FileError, match=message):
         read(saved(content))
+
+
+def test_a_subset_is_never_pooled_unasked(saved):
+    rooms = "R3 M3 d4 r1 m1 s4 c4 spoof"
+    kinds = ["notrim eval", "notrim progress", "notrim hidden", "trim hidden"]
+    key = saved("\n".join(f"PA_0010 {n} {rooms} {kind}" for n, kind in enumerate(kinds)))
+    assert read_protocol(key) == [Trial("0", False, "PA_0010")]
+    for subset, names in {"Progress": "1", "hidden1": "2", "hidden2": "3", "all": "0123"}.items():
+        assert "".join(trial.name for trial in read_protocol(key, subset)) == names
+    with pytest.raises(OptionError, match="choose from eval, hidden1, hidden2, progress, all"):
+        read_protocol(key, "dev")
 
 
 def test_names_match_across_folders_and_extensions_but_never_by_guess():

@@ -2,27 +2,22 @@ import numpy as np
 import pytest
 import soundfile
 
-
-def hum(rng, seconds=1.3, jitter=0.0):
-    """A vowel-like buzz, whose pitch wavers at random by `jitter`."""
-    count = round(16_000 * seconds)
-    wobble = np.interp(np.arange(count), np.arange(0, count, 80), rng.normal(size=-(-count // 80)))
-    phase = 2 * np.pi * np.cumsum(rng.uniform(100, 220) * (1 + jitter * wobble)) / 16_000
-    return 0.1 * sum(np.sin(k * phase) / k for k in range(1, 16))
+from kouji.audio import read_audio, set_level
 
 
 @pytest.fixture(scope="session")
-def write_speakers():
-    """Fill FOLDER/real and FOLDER/fake with six speakers each, from a function of `hum`."""
+def write_speakers(spoken_corpus):
+    """Fill FOLDER/real and FOLDER/fake with six speakers each, by changing 1.3 s of speech."""
+    clips = [set_level(read_audio(spoken_corpus[0].with_name(f"{n}.wav"))) for n in range(24)]
 
-    def write(folder, real, fake, clips=4):
-        rng = np.random.default_rng(0)
-        for name, make in (("real", real), ("fake", fake)):
-            for speaker in "abcdef":
+    def write(folder, real, fake, clips_each=4):
+        for name, change, start in (("real", real, 1000), ("fake", fake, 12_000)):
+            for index, speaker in enumerate("abcdef"):
                 (folder / name / speaker).mkdir(parents=True)
-                for number in range(clips):
-                    samples = make(lambda **options: hum(rng, **options))
-                    soundfile.write(folder / name / speaker / f"{number}.wav", samples, 16_000)
+                for number in range(clips_each):
+                    samples = change(clips[4 * index + number][start : start + 20_800])
+                    path = folder / name / speaker / f"{number}.wav"
+                    soundfile.write(path, np.clip(samples, -1, 1), 16_000)
         return folder
 
     return write

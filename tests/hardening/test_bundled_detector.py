@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import kouji
-from kouji.audio import read_audio
+from kouji.audio import ANALYSIS_RATE, read_audio, resample
 from kouji.audio.conditions import SWEEPS, UNCHANGED
 from kouji.corpus.layouts import read_corpus
 from kouji.detection import load_detector
@@ -23,10 +23,11 @@ def test_it_catches_every_bundled_voice_under_every_condition(detector):
     synthesizer = kouji.Synthesizer()
     conditions = [UNCHANGED, *(condition for sweep in SWEEPS.values() for condition in sweep)]
     for voice in synthesizer.voices:
-        samples = synthesizer.speak(TEXT, voice, seed=0).samples
+        speech = synthesizer.speak(TEXT, voice, seed=0)
+        samples = resample(speech.samples, speech.sample_rate, ANALYSIS_RATE)
         for condition in conditions:
             score = detector.score(condition.apply(samples))
-            assert score <= detector.threshold, (voice, condition.name)
+            assert score < detector.threshold, (voice, condition.name)
 
 
 def test_it_accepts_lossless_recordings_of_unseen_speakers(detector, shared):
@@ -35,11 +36,11 @@ def test_it_accepts_lossless_recordings_of_unseen_speakers(detector, shared):
     assert np.mean(rejected) <= 0.05
 
 
-def test_detect_uses_it_unless_given_weights_and_claims_no_proof(kouji_command, tmp_path):
+def test_detect_uses_it_and_claims_no_proof(kouji_command, tmp_path):
     kouji.Synthesizer().speak(TEXT, seed=0).save(tmp_path / "a.wav")
     status, out, err = kouji_command("detect", tmp_path, "--format", "json")
     assert (status, json.loads(out)["detector"]) == (0, "kouji")
     assert "neither a probability nor proof" in err
     assert "other generators" in err
     _, _, err = kouji_command("detect", tmp_path, "--weights", tmp_path)
-    assert "rawgat_st_mul.pth" in err
+    assert "name one, such as rawgat-st" in err

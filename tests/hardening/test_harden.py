@@ -2,29 +2,37 @@ import csv
 import json
 import shutil
 
+import numpy as np
 import pytest
 import torch
 
 from kouji.audio import read_audio
+from kouji.corpus.cache import ClipCache
 from kouji.detection import load_detector
-from kouji.detection.networks import ARCHITECTURES
+from kouji.detection.networks import PUBLISHED_NETWORKS
 from kouji.detection.stored import (
     FORMAT_VERSION,
     Calibration,
     DetectorDescription,
     StoredDetector,
 )
-from kouji.errors import FileError
+from kouji.errors import FileError, OptionError
 from kouji.hardening import Settings, clips_of_source, harden
+from kouji.hardening.batches import Pairs, cached
+from kouji.hardening.fitting import fit
 
 BRIEF = ("--steps", 2, "--batch-clips", 2, "--sweep-clips", 0)
 
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory, write_speakers):
-    """The genuine clips waver. The fakes are steady and, as a trap, quieter."""
+    """The fakes have a robot's flutter and, as a trap, are quieter."""
+
+    def robot(speech):
+        return speech * np.sign(np.sin(np.arange(len(speech)) / 40)) / 10
+
     folder = tmp_path_factory.mktemp("speech")
-    return write_speakers(folder, real=lambda hum: hum(jitter=0.05), fake=lambda hum: hum() / 10)
+    return write_speakers(folder, real=np.copy, fake=robot)
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +69,56 @@ def test_resumed_equals_uninterrupted(clips, tmp_path):
         assert (tmp_path / "run" / name).read_bytes() == (
             tmp_path / "whole/run" / name
         ).read_bytes()
+
+
+def test_a_finished_run_without_its_work_folder_is_not_passed_off_as_a_new_one(
+    kouji_command, corpus, tmp_path, caplog
+):
+    command = ("harden", "--real", corpus / "real", "--fake", corpus / "fake", "-o", tmp_path)
+    assert kouji_command(*command, *BRIEF, "--detector", "new")[0] == 0
+    shutil.rmtree(tmp_path / "work")
+    (tmp_path / "work").mkdir()
+    status, _, err = kouji_command(*command, *BRIEF, "--detector", "new", "--seed", 1)
+    assert (status, "seed = 0" in err) == (1, True)
+    status, _, err = kouji_command(*command, *BRIEF, "--detector", "new")
+    assert (status, "only auditing it" in caplog.text) == (0, True)
+    (tmp_path / "plan.json").unlink()
+    status, _, err = kouji_command(*command, *BRIEF, "--detector", "new")
+    assert (status, "give its folder as --detector" in err) == (1, True)
+
+
+def test_a_users_folder_that_has_a_work_folder_is_left_alone(clips, tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/notes.txt").write_text("mine")
+    with pytest.raises(FileError, match="not a run"):
+        harden(clips, tmp_path, "new")
+    assert len(list(tmp_path.rglob("*"))) == 2
+
+
+def speakers_of(folder, part):
+    with (folder / "split.tsv").open(encoding="utf-8-sig") as table:
+        return {r["speaker"] for r in csv.DictReader(table, delimiter="\t") if r["part"] == part}
+
+
+def test_no_later_round_tests_on_a_speaker_of_an_earlier_one(clips, hardened, tmp_path):
+    first = hardened[0]
+    trained = speakers_of(first, "training")
+    # The second round lacks a speaker, whom the third must still know as trained on.
+    fewer = [clip for clip in clips if clip.trial.speaker != min(trained)]
+    options = {"sweep_clips": 0, "settings": Settings(steps=1, batch_clips=2, seed=1)}
+    harden(fewer, tmp_path / "second", first, **options)
+    assert speakers_of(tmp_path / "second", "test") == speakers_of(first, "test")
+    with pytest.raises(OptionError, match="having been one for training"):
+        settings = Settings(test_speakers=(min(trained),))
+        harden(clips, tmp_path / "third", tmp_path / "second", settings=settings)
+
+
+def test_a_network_without_convolutions_can_be_fitted(clips, tmp_path):
+    cache, network = ClipCache(tmp_path), torch.nn.Linear(100, 2)
+    pairs, before = Pairs([cached(clip, cache) for clip in clips], cache, 100), network.bias.clone()
+    settings = Settings(steps=2, batch_clips=2, rate=0.01)
+    assert fit(network, pairs, settings, tmp_path / "checkpoint", float("inf")) == 2
+    assert not torch.equal(network.bias.cpu(), before)
 
 
 def test_the_command_hardens_again_and_accounts_for_every_clip(
@@ -113,6 +171,7 @@ def test_the_command_hardens_again_and_accounts_for_every_clip(
         ("--real real --fake fake --detector real", "no finished detector"),
         ("--real real --fake fake --weights x.pth", "published detectors"),
         ("--real real --fake fake -o real", "not a run"),
+        ("--real real --fake fake --subset eval", "go with --protocol"),
     ],
 )
 def test_bad_input_is_one_line(kouji_command, corpus, tmp_path, monkeypatch, arguments, cause):
@@ -125,9 +184,10 @@ def test_bad_input_is_one_line(kouji_command, corpus, tmp_path, monkeypatch, arg
 
 
 def test_a_published_network_is_stored_with_its_calibration(tmp_path):
-    network, samples = ARCHITECTURES["aasist-l"]().eval(), torch.randn(64_600) / 10
+    config = PUBLISHED_NETWORKS["aasist-l"]
+    network, samples = config.build().eval(), torch.randn(64_600) / 10
     calibration = Calibration(scale=3, offset=-1, threshold=0.5)
-    description = DetectorDescription(FORMAT_VERSION, "mine", "aasist-l", calibration, "")
+    description = DetectorDescription(FORMAT_VERSION, "mine", config, "anything", calibration, "")
     StoredDetector(description, network).write(tmp_path)
     with torch.inference_mode():
         fake, genuine = network(samples[None])[0].tolist()
@@ -139,9 +199,9 @@ def test_a_published_network_is_stored_with_its_calibration(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format_version": 1', '"format_version": 2', "later Kouji"),
-        ('"spectral"', '"aasist"', "do not fit"),
-        ('"spectral"', '"other"', "unknown architecture"),
+        ('"format_version": 2', '"format_version": 3', "later Kouji"),
+        ('"width": ', '"width": 1', "do not fit"),
+        ('"spectral"', '"other"', "other"),
         ('"scale": ', '"scale": -', "damaged"),
     ],
 )

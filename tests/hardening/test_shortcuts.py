@@ -1,22 +1,29 @@
 """What tells the classes apart in the files, but is no sign of synthesis, is gone in training."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+import soundfile
 import torch
 
-from kouji.audio import active_rms
-from kouji.detection import Scores, equal_error
+from kouji.audio import active_rms, read_audio
+from kouji.corpus.cache import ClipCache
+from kouji.detection import Clip, Scores, equal_error
 from kouji.hardening import clips_of_source
-from kouji.hardening.batches import Cached, Pairs
-from kouji.hardening.cache import ClipCache
-from kouji.models.detectors import INPUT_SAMPLES, SpectralNet
+from kouji.hardening.batches import Pairs, cached
+from kouji.hardening.starting import NEW_NETWORK
+from kouji.models.detectors import INPUT_SAMPLES
 
 
-def pairs_of(folder, length):
-    cache = ClipCache(folder / "cache")
-    clips = clips_of_source(folder / "real", genuine=True)
-    clips += clips_of_source(folder / "fake", genuine=False)
-    return Pairs([Cached(clip, cache.add(clip)) for clip in clips], cache, length)
+def clips_in(folder):
+    genuine = clips_of_source(folder / "real", genuine=True)
+    return genuine + clips_of_source(folder / "fake", genuine=False)
+
+
+def pairs_of(clips, folder, length):
+    cache = ClipCache(folder)
+    return Pairs([cached(clip, cache) for clip in clips], cache, length)
 
 
 def quiet_share(samples):
@@ -25,29 +32,34 @@ def quiet_share(samples):
 
 
 def test_planted_level_silence_and_length_do_not_reach_the_network(tmp_path, write_speakers):
-    def padded(hum):
-        return np.pad(hum(seconds=2), 12_000)
-
-    write_speakers(tmp_path, real=padded, fake=lambda hum: 0.1 * hum(seconds=0.5))
-    genuine, fake = pairs_of(tmp_path, INPUT_SAMPLES).draw(40, [0])
+    write_speakers(
+        tmp_path,
+        real=lambda speech: np.pad(speech, 12_000),
+        fake=lambda speech: speech[:14_000] / 10,
+    )
+    genuine, fake = pairs_of(clips_in(tmp_path), tmp_path, INPUT_SAMPLES).draw(40, [0])
     for measure in (active_rms, quiet_share):
         values = Scores(list(map(measure, genuine)), list(map(measure, fake)))
         assert equal_error(values).rate == pytest.approx(0.5, abs=0.1)
         assert values.genuine.max() > 5 * values.genuine.min()
 
 
-def test_both_clips_of_a_pair_get_the_same_changes(tmp_path, write_speakers):
-    tone = np.sin(np.arange(8000) / 5)
-    write_speakers(tmp_path, real=lambda _: tone / 2, fake=lambda _: tone / 8, clips=1)
-    genuine, fake = pairs_of(tmp_path, 16_000).draw(20, [0])
-    # Each clip has a codec of its own, so a coded pair may differ.
-    assert 10 <= np.sum(np.abs(genuine - fake).max(1) < 0.02 * np.abs(genuine).max(1)) < 20
-    assert len({round(active_rms(samples), 5) for samples in genuine}) == 20
+def test_a_fake_is_paired_with_its_twin_and_both_get_the_same_changes(tmp_path, write_speakers):
+    write_speakers(tmp_path, real=np.copy, fake=np.copy, clips_each=1)
+    for file in (tmp_path / "real").glob("*/*.wav"):
+        soundfile.write(
+            tmp_path / "fake" / file.parent.name / "0.wav", read_audio(file) / 2, 16_000, "FLOAT"
+        )
+    clips = [Clip(clip.path, replace(clip.trial, text="同一句")) for clip in clips_in(tmp_path)]
+    genuine, fake = pairs_of(clips, tmp_path, 16_000).draw(40, [0])
+    # By chance one pair in six would be alike. A few are still drawn that way.
+    assert 25 <= np.sum(np.abs(genuine - fake).max(1) < 0.02 * np.abs(genuine).max(1)) < 40
+    assert len({round(active_rms(samples), 5) for samples in genuine}) == 40
 
 
 def test_our_network_hears_neither_level_nor_length_of_silence():
     torch.manual_seed(0)
-    network, speech = SpectralNet(), torch.randn(1, 16_384).cumsum(1).sin()
+    network, speech = NEW_NETWORK.build(), torch.randn(1, 16_384).cumsum(1).sin()
     for _ in range(20):  # Settles the batch norms, without which every input scores alike.
         network(speech)
 

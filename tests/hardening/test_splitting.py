@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from kouji.detection.protocols import Trial
 from kouji.errors import DetectorError, OptionError
 from kouji.hardening import Settings
-from kouji.hardening.splitting import SHARES, split_trials
+from kouji.hardening.history import Fate
+from kouji.hardening.splitting import SHARES, earlier_parts, split_trials
 
 
 def trials_of(speakers, texts, attack=""):
@@ -38,6 +39,22 @@ def test_no_speaker_or_text_is_in_two_parts(speakers, shared_texts, seed):
         assert all(len(parts) == 1 for parts in parts_by(key, trials, split.parts).values())
     assert all(part for trial, part in zip(trials, split.parts, strict=True) if "own" in trial.text)
     assert not split.warnings
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 1000), st.sampled_from(["speaker", "text", "audio", "file"]))
+def test_what_an_earlier_round_learnt_from_is_not_held_out(seed, clue):
+    names = [f"s{number}" for number in range(12)]
+    voices = names if clue == "speaker" else ["one voice"]
+    texts = [f"{{}} {number}" for number in range(40 // len(voices))]
+    trials = trials_of(voices, texts) + trials_of(voices, [f"{t} again" for t in texts], "tts")
+    clips = [Fate(t.name, speaker=t.speaker, text=t.text, audio=f"#{t.name}") for t in trials]
+    first = split_trials(trials, Settings()).parts
+    history = [
+        Fate(**{clue: getattr(clip, clue)}, part=part)
+        for clip, part in zip(clips, first, strict=True)
+    ]
+    assert split_trials(trials, Settings(seed=seed), earlier_parts(history, clips)).parts == first
 
 
 def test_the_parts_get_their_shares_of_every_generator():

@@ -1,27 +1,19 @@
 """Ordinary changes to a recording, which should not change whether it is judged genuine."""
 
-import tempfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-import soundfile
 
 from kouji.audio.level import active_rms, set_level, speech_span
-from kouji.audio.reading import read_audio
 from kouji.audio.samples import ANALYSIS_RATE, Samples, resample
+from kouji.audio.transmission import G723, GSM, mp3, opus, transmit
 
 _TELEPHONE_BAND = (300, 3400)  # Hz
 _TELEPHONE_TAPS = 257
 _MU = 255  # G.711's companding constant.
-_CODECS = {
-    "mp3": {"format": "MP3", "bitrate_mode": "CONSTANT"},
-    "opus": {"format": "OGG", "subtype": "OPUS"},
-    "vorbis": {"format": "OGG", "subtype": "VORBIS"},
-}
 
 
 def apply_gain(samples: Samples, decibels: float) -> Samples:
@@ -64,20 +56,6 @@ def telephone(samples: Samples) -> Samples:
     return resample(decoded.astype(np.float32), ANALYSIS_RATE // 2, ANALYSIS_RATE)[: len(samples)]
 
 
-def recode(samples: Samples, codec: str, compression: float, rate: int = ANALYSIS_RATE) -> Samples:
-    """Save as mp3, opus or vorbis at `rate` Hz and read back. `compression` is from 0 to 1."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, codec)
-        saved = resample(samples, ANALYSIS_RATE, rate)
-        with soundfile.SoundFile(
-            path, "w", rate, 1, compression_level=compression, **_CODECS[codec]
-        ) as sound:
-            # The Vorbis encoder overflows its stack if it is given minutes at once.
-            for start in range(0, len(saved), rate):
-                sound.write(saved[start : start + rate])
-        return read_audio(path)
-
-
 @dataclass(frozen=True)
 class Condition:
     """A change with a name that a report can print."""
@@ -102,4 +80,8 @@ SWEEPS: dict[str, tuple[Condition, ...]] = {
     "speed": tuple(Condition(f"speed {x}x", partial(change_speed, factor=x)) for x in (0.9, 1.1)),
     "noise": tuple(Condition(f"noise at {s} dB SNR", partial(add_noise, snr=s)) for s in (30, 15)),
     "telephone": (Condition("telephone band", telephone),),
+    "codec": tuple(
+        Condition(codec.name, partial(transmit, rate=ANALYSIS_RATE, codec=codec))
+        for codec in (GSM, G723, opus(12), mp3(32))
+    ),
 }

@@ -1,6 +1,8 @@
 """The audio files in a folder."""
 
+import logging
 import os
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,9 +10,14 @@ from kouji.errors import FileError
 from kouji.files import PathLike
 
 AUDIO_SUFFIXES = frozenset(
-    {".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".au", ".caf", ".sph"}
-    | {".m4a", ".aac", ".mp4", ".mov", ".3gp", ".amr", ".webm", ".mka", ".mkv", ".wma"}
+    {".wav", ".wave", ".w64", ".rf64", ".aif", ".aiff", ".aifc", ".au", ".caf", ".sph"}
+    | {".flac", ".ape", ".wv", ".mp2", ".mp3", ".ogg", ".oga", ".opus", ".spx", ".wma", ".ac3"}
+    | {".m4a", ".m4b", ".m4r", ".aac", ".amr", ".awb", ".3ga", ".mka", ".weba", ".dts", ".ra"}
+    | {".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".webm", ".mkv", ".ogv", ".avi", ".flv", ".f4v"}
+    | {".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".vob", ".wmv", ".asf", ".rm", ".rmvb", ".mxf"}
 )
+
+_log = logging.getLogger(__name__)
 
 
 def files_under(root: Path) -> Iterator[Path]:
@@ -31,10 +38,17 @@ def files_under(root: Path) -> Iterator[Path]:
 
 
 def audio_files(path: PathLike) -> list[Path]:
-    """`path` itself if it is a file, or else the audio files at any depth under it."""
+    """`path` itself if it is a file, or else the audio files at any depth under it.
+
+    Audio is known by its extension, so a warning counts the files with any other.
+    """
     root = Path(path)
     if root.is_file():
         return [root]
-    if not (files := [file for file in files_under(root) if file.suffix.lower() in AUDIO_SUFFIXES]):
+    found = list(files_under(root))
+    if not (files := [file for file in found if file.suffix.lower() in AUDIO_SUFFIXES]):
         raise FileError(f"there are no audio files in {root}")
+    kinds = Counter(file.suffix.lower() or "with no extension" for file in found)
+    if others := [f"{n:,} {kind}" for kind, n in kinds.items() if kind not in AUDIO_SUFFIXES]:
+        _log.warning("files in %s passed over as not audio: %s", root, ", ".join(others))
     return files

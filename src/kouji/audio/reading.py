@@ -1,13 +1,15 @@
 """Audio files of any rate, channel count and ordinary format, to samples."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import soundfile
 import soxr
+from numpy.typing import NDArray
 
 from kouji.audio.samples import ANALYSIS_RATE, Samples
 from kouji.errors import AudioError
@@ -15,11 +17,17 @@ from kouji.files import PathLike
 
 _BLOCK_FRAMES = 1 << 18
 # FFmpeg also knows playlists, which would have it open whatever files and addresses they name.
-_FFMPEG_CONTAINERS = "mov,aac,matroska,amr,asf,ogg,mp3,wav,flac,caf"
+_FFMPEG_CONTAINERS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,mxf,ogg,"
+    "rm,w64,wav,wv"
+)
+_LARGEST = 2.0**32  # Some programs store floats at an integer's scale, but none above this.
+_INVERTED = -0.5  # A channel that correlates with the loudest by less is upside down.
+_ALIKE = 0.9  # Channels that correlate by more hold one sound.
 
 
 class _Block(NamedTuple):
-    mono: Samples
+    channels: Samples  # [frames, channels]
     rate: int  # Hz
     total_seconds: float  # Of the whole file, by its header; 0 where that is not known.
 
@@ -33,7 +41,7 @@ class _SequentialSound(soundfile.SoundFile):
 def _sndfile_blocks(sound: soundfile.SoundFile) -> Iterator[_Block]:
     with sound:
         while len(channels := sound.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)):
-            yield _Block(channels.mean(axis=1), sound.samplerate, sound.frames / sound.samplerate)
+            yield _Block(channels, sound.samplerate, sound.frames / sound.samplerate)
 
 
 def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
@@ -52,8 +60,7 @@ def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
             seconds = (container.duration or 0) / av.time_base
             to_float = av.AudioResampler(format="fltp")
             for frame in chain.from_iterable(map(to_float.resample, container.decode(audio=0))):
-                mono = frame.to_ndarray().mean(axis=0, dtype=np.float32)
-                yield _Block(mono, frame.sample_rate, seconds)
+                yield _Block(frame.to_ndarray().T, frame.sample_rate, seconds)
     except (av.FFmpegError, ValueError) as error:
         raise AudioError(f"cannot read {path} as audio: damaged or of unknown format") from error
 
@@ -70,13 +77,13 @@ def _decode(path: PathLike, max_seconds: float) -> Iterator[_Block]:
                 stream.seek(0)
                 blocks = _ffmpeg_blocks(stream, path)
             for block in blocks:
-                seconds += len(block.mono) / block.rate
+                seconds += len(block.channels) / block.rate
                 if (length := max(seconds, block.total_seconds)) > max_seconds:
                     raise AudioError(
                         f"{path} lasts {length:.0f} s; the limit is {max_seconds:.0f} s"
                     )
-                if not np.isfinite(block.mono).all():
-                    raise AudioError(f"{path} holds samples that are not finite")
+                if not (np.abs(block.channels) <= _LARGEST).all():
+                    raise AudioError(f"{path} holds samples that are not finite, or far too large")
                 yield block
     except OSError as error:
         raise AudioError(f"cannot read {path}: {error.strerror}") from error
@@ -86,16 +93,64 @@ def _decode(path: PathLike, max_seconds: float) -> Iterator[_Block]:
         raise AudioError(f"{path} holds no audio")
 
 
+class _Likeness:
+    """How alike a recording's channels have been so far."""
+
+    def __init__(self) -> None:
+        self._products = np.zeros((0, 0))
+
+    def add(self, channels: Samples) -> None:
+        products = np.matmul(channels.T, channels, dtype=np.float64)
+        # A broadcast may change its number of channels part of the way through.
+        same_layout = products.shape == self._products.shape
+        self._products = products + self._products if same_layout else products
+
+    def to_loudest(self) -> NDArray[np.float64]:
+        """Each channel's correlation with the loudest, or 1 if it is silent."""
+        energies = self._products.diagonal()
+        scale = np.sqrt(energies * energies.max())
+        products = self._products[energies.argmax()]
+        return np.divide(products, scale, out=np.ones_like(scale), where=scale > 0)
+
+
+def _mono(blocks: Iterable[_Block], channel: int | None) -> Iterator[tuple[int, Samples]]:
+    """Each block's rate, and one of its channels or else their mean."""
+    likeness = _Likeness()
+    for channels, rate, _ in blocks:
+        if channel is not None or channels.shape[1] == 1:
+            yield rate, np.ascontiguousarray(channels[:, (channel or 0) % channels.shape[1]])
+        else:
+            # A miswired cable inverts one channel, which would then cancel the other.
+            likeness.add(channels)
+            signs = np.where(likeness.to_loudest() < _INVERTED, -1, 1).astype(np.float32)
+            yield rate, channels @ (signs / len(signs))
+
+
+def distinct_channels(path: PathLike) -> range:
+    """The file's channels, from 0, if they hold different sounds as a call's do; or else none."""
+    likeness = _Likeness()
+    for block in _decode(path, float("inf")):
+        if block.channels.shape[1] == 1:
+            return range(0)
+        likeness.add(block.channels)
+    correlations = np.abs(likeness.to_loudest())
+    return range(len(correlations) if correlations.min() < _ALIKE else 0)
+
+
 def stream_audio(
-    path: PathLike, max_seconds: float = float("inf"), rate: int = ANALYSIS_RATE
+    path: PathLike,
+    max_seconds: float = float("inf"),
+    rate: int = ANALYSIS_RATE,
+    channel: int | None = None,
 ) -> Iterator[Samples]:
-    """Yield a file as consecutive blocks of mono samples at `rate`, in constant memory."""
-    for own_rate, blocks in groupby(_decode(path, max_seconds), key=lambda block: block.rate):
+    """Yield a file, or one channel, as blocks of mono samples at `rate`, in constant memory."""
+    for own_rate, run in groupby(_mono(_decode(path, max_seconds), channel), key=itemgetter(0)):
+        blocks = map(itemgetter(1), run)
         if own_rate == rate:
-            yield from (block.mono for block in blocks)
+            yield from blocks
         else:
             resampler = soxr.ResampleStream(own_rate, rate, num_channels=1)
-            yield from (resampler.resample_chunk(block.mono) for block in blocks)
+            yield from map(resampler.resample_chunk, blocks)
             yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
 
 

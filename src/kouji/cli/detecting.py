@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from kouji.audio.conditions import SWEEPS
 from kouji.detection import Scan, clips_in, clips_of_protocol, listing, load_detector
 from kouji.detection.clips import printable
-from kouji.detection.loading import BUNDLED_DETECTOR, DEFAULT_DETECTOR
+from kouji.detection.loading import BUNDLED_DETECTOR
 from kouji.detection.protocols import read_verification_scores
 from kouji.detection.scanning import Failure, scan_files
 from kouji.errors import OptionError
@@ -29,7 +29,7 @@ def detect(
     files: list[Path],
     /,
     *,
-    detector: str | None = None,
+    detector: str = BUNDLED_DETECTOR,
     weights: Path | None = None,
     threshold: float | None = None,
     format: Literal["table", "tsv", "json"] = "table",
@@ -41,18 +41,16 @@ def detect(
     files
         Audio files or folders, in any ordinary format. Long ones are scored throughout.
     detector
-        kouji (the default), rawgat-st, rawgat-st-add, rawgat-st-cat, aasist, aasist-l, a folder
-        made by `kouji harden`, FILE.onnx or FILE.py:FUNCTION.
+        kouji, rawgat-st, rawgat-st-add, rawgat-st-cat, aasist, aasist-l, a folder made by
+        `kouji harden`, FILE.onnx or FILE.py:FUNCTION.
     weights
-        A published detector's checkpoint, or a folder of them, in place of the download. Without
-        `--detector`, it is rawgat-st's.
+        A published detector's checkpoint, or a folder of them, in place of the download.
     threshold
         Take scores above this for genuine, in place of the detector's own threshold.
     format
-        JSON also holds the score of every 4-second part.
+        JSON also holds the score of every part.
     """
-    default = DEFAULT_DETECTOR if weights else BUNDLED_DETECTOR
-    loaded = load_detector(detector or default, weights, threshold=threshold)
+    loaded = load_detector(detector, weights, threshold=threshold)
     outcomes = set()
 
     def results() -> Iterator[Scan | Failure]:
@@ -75,8 +73,10 @@ def audit(
     fake: Folders = (),
     protocol: Path | None = None,
     audio: Path | None = None,
+    subset: str | None = None,
     scores: Path | None = None,
     asv_scores: Path | None = None,
+    asv_protocol: Path | None = None,
     detector: str | None = None,
     weights: Path | None = None,
     threshold: float | None = None,
@@ -97,12 +97,16 @@ def audit(
         An ASVspoof protocol, or a table of file and label, in place of the folders.
     audio
         Where the protocol's audio is, if not beside it.
+    subset
+        Which of the protocol's subsets, or `all`. The default is eval, where there is one.
     scores
         Scores for the protocol's trials, in place of a detector and audio.
     asv_scores
-        A speaker verifier's scores in ASVspoof 2019's layout, for min t-DCF.
+        A speaker verifier's scores as ASVspoof 2019 or 2021 gives them, for min t-DCF.
+    asv_protocol
+        ASVspoof 2021's key to those scores, if it is not where its archive has it.
     detector
-        Any that `kouji detect` takes. The default is rawgat-st.
+        Any that `kouji detect` takes. The default is kouji.
     weights
         A checkpoint, or a folder of them, in place of the download.
     threshold
@@ -115,22 +119,24 @@ def audit(
     from kouji.evaluation import audit as auditing  # `detect` need not wait for matplotlib.
 
     check_sources(real, fake, protocol)
-    if (scores or audio) and not protocol:
-        raise OptionError("--scores and --audio go with --protocol")
+    if (scores or audio or subset) and not protocol:
+        raise OptionError("--scores, --audio and --subset go with --protocol")
+    if asv_protocol and not asv_scores:
+        raise OptionError("--asv-protocol goes with --asv-scores")
     if scores and (detector or weights or audio):
         raise OptionError("--scores takes the place of --detector, --weights and --audio")
-    auditing.claim_report(output, [protocol, scores, asv_scores])
-    verification = read_verification_scores(asv_scores) if asv_scores else None
+    auditing.claim_report(output, [protocol, scores, asv_scores, asv_protocol])
+    verification = asv_scores and read_verification_scores(asv_scores, asv_protocol, subset)
     if protocol and scores:
         result = auditing.audit_score_file(
-            scores, protocol, threshold=threshold, verification=verification
+            scores, protocol, subset=subset, threshold=threshold, verification=verification
         )
     else:
-        clips = clips_of_protocol(protocol, audio) if protocol else []
+        clips = clips_of_protocol(protocol, audio, subset) if protocol else []
         clips += [clip for folder in real for clip in clips_in(folder, genuine=True)]
         clips += [clip for folder in fake for clip in clips_in(folder, genuine=False)]
         result = auditing.audit_detector(
-            load_detector(detector or DEFAULT_DETECTOR, weights, threshold=threshold),
+            load_detector(detector or BUNDLED_DETECTOR, weights, threshold=threshold),
             clips,
             cache=output / "scores.sqlite",
             sweeps=sweeps,

@@ -22,6 +22,7 @@ def harden(
     fake: Folders = (),
     protocol: Path | None = None,
     audio: Path | None = None,
+    subset: str | None = None,
     detector: str = BUNDLED_DETECTOR,
     weights: Path | None = None,
     steps: int = 2000,
@@ -49,6 +50,8 @@ def harden(
         A protocol as for `kouji audit`, in place of those. It may have a text column.
     audio
         Where the protocol's audio is, if not beside it.
+    subset
+        Which of the protocol's subsets, or `all`. The default is eval, where there is one.
     detector
         Where to start: kouji, a published detector, a folder that this command made, or `new` for
         Kouji's own network with random weights.
@@ -77,12 +80,12 @@ def harden(
     from kouji.hardening.comparison import comparison_table
 
     check_sources(real, fake, protocol)
-    if audio and not protocol:
-        raise OptionError("--audio goes with --protocol")
+    if (audio or subset) and not protocol:
+        raise OptionError("--audio and --subset go with --protocol")
     settings = hardening.Settings(
         steps, batch_clips, rate, seed, calibration_speakers, test_speakers, max_rejected
     )
-    clips = clips_of_protocol(protocol, audio) if protocol else []
+    clips = clips_of_protocol(protocol, audio, subset) if protocol else []
     for sources, genuine in ((real, True), (fake, False)):
         clips += [clip for s in sources for clip in hardening.clips_of_source(s, genuine=genuine)]
     done = hardening.harden(

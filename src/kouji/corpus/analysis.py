@@ -1,11 +1,9 @@
 """One recording to the arrays that alignment and training need, kept so that work resumes."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
-import safetensors.numpy
 import scipy.fft
 import scipy.signal
 from numpy.typing import NDArray
@@ -13,12 +11,11 @@ from numpy.typing import NDArray
 from kouji.audio import Samples, read_audio, resample, set_level
 from kouji.audio.spec import ANALYSIS, AudioSpec
 from kouji.audio.spectrum import mel_filters
+from kouji.corpus.cache import FULL_SCALE, Arrays, ClipCache, recording_key
 from kouji.corpus.pitch import track_pitch
-from kouji.errors import AudioError, FileError
-from kouji.files import atomic, read_bytes
+from kouji.errors import AudioError
 
 MIN_SECONDS, MAX_SECONDS = 0.2, 30
-FULL_SCALE = 32767
 
 _WINDOW = 512  # samples
 _MEL = mel_filters(_WINDOW, 40)
@@ -34,15 +31,7 @@ class Analysis(NamedTuple):
 
     @classmethod
     def load(cls, data: Path, key: str) -> Self:
-        path = analysis_path(data, key)
-        try:
-            return cls(**safetensors.numpy.load(read_bytes(path)))
-        except safetensors.SafetensorError as error:
-            raise FileError(f"{path} is damaged; delete it and prepare again") from error
-
-
-def analysis_path(data: Path, key: str) -> Path:
-    return data / "clips" / key[:2] / f"{key}.safetensors"
+        return cls(**ClipCache(data).load(key))
 
 
 def analyse(samples: Samples, audio: AudioSpec) -> Analysis:
@@ -77,19 +66,13 @@ def _cepstra(samples: Samples) -> NDArray[np.float16]:
 def analyse_file(audio: Path, data: Path, spec: AudioSpec) -> str | AudioError:
     """Store the file's analysis under `data`, unless it is there, and return its key.
 
-    The key is a hash of the file, so an edited recording is never served stale. A fault of the
-    file is returned rather than raised, so that it does not stop the other workers.
+    A fault of the file is returned rather than raised, so that it does not stop the other workers.
     """
+
+    def work_out() -> Arrays:
+        return analyse(read_audio(audio, MAX_SECONDS, spec.rate), spec)._asdict()
+
     try:
-        with audio.open("rb") as stream:
-            key = hashlib.file_digest(stream, "sha256").hexdigest()[:24] + f"-{spec.rate}"
-        if analysis_path(data, key).exists():
-            return key
-        analysis = analyse(read_audio(audio, MAX_SECONDS, spec.rate), spec)
-    except OSError as error:
-        return AudioError(f"cannot read {audio}: {error.strerror}")
+        return ClipCache(data).keep(f"{recording_key(audio)}-{spec.rate}", work_out)
     except AudioError as error:
         return error
-    with atomic(analysis_path(data, key)) as scratch:
-        scratch.write_bytes(safetensors.numpy.save(analysis._asdict()))
-    return key

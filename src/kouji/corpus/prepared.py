@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from kouji import migrations
 from kouji.audio import Samples, resample
 from kouji.audio.spec import AudioSpec
-from kouji.corpus.analysis import FULL_SCALE, Analysis
+from kouji.corpus.analysis import Analysis
+from kouji.corpus.cache import FULL_SCALE
 from kouji.corpus.chain import Alignment
 from kouji.errors import FileError, OptionError
 from kouji.files import PathLike, Record, atomic, read_bytes, read_record, write_record

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kouji.audio import Samples, read_audio
-from kouji.audio.finding import audio_files
+from kouji.audio.finding import AUDIO_SUFFIXES, audio_files, files_under
 from kouji.detection.protocols import NameIndex, Trial, read_protocol
 from kouji.errors import AudioError
 from kouji.files import PathLike
@@ -17,6 +17,7 @@ _MAX_SECONDS = 600  # A clip is held whole, unlike the recordings that `scan_fil
 class Clip:
     path: Path
     trial: Trial
+    source: str = ""  # The folder or corpus that it came from, where there are several.
 
     def read(self) -> Samples:
         """The whole clip, unless it is unreadable, silent or too long."""
@@ -40,16 +41,20 @@ def clips_in(folder: PathLike, *, genuine: bool) -> list[Clip]:
     ]
 
 
-def clips_of_protocol(protocol: PathLike, audio: PathLike | None = None) -> list[Clip]:
+def clips_of_protocol(
+    protocol: PathLike, audio: PathLike | None = None, subset: str | None = None
+) -> list[Clip]:
     """A protocol's trials with their files, sought under `audio` or else beside the protocol.
 
     A trial whose file is missing is kept, to be reported along with other unreadable clips.
     """
     root = Path(protocol).parent if audio is None else Path(audio)
-    clips = [Clip(root / trial.name.replace("\\", "/"), trial) for trial in read_protocol(protocol)]
+    trials = read_protocol(protocol, subset)
+    clips = [Clip(root / trial.name.replace("\\", "/"), trial) for trial in trials]
     if all(clip.path.is_file() for clip in clips):
         return clips
-    index = NameIndex((file.relative_to(root).as_posix() for file in audio_files(root)), root)
+    files = (file for file in files_under(root) if file.suffix.lower() in AUDIO_SUFFIXES)
+    index = NameIndex((file.relative_to(root).as_posix() for file in files), root)
     found = (None if clip.path.is_file() else index.find(clip.trial.name) for clip in clips)
     return [
         Clip(root / name, clip.trial) if name else clip

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from kouji.detection.detector import Detector
-from kouji.detection.scanning import Failure, Scan
+from kouji.detection.scanning import Failure, Scan, Window
 
 
 def meaning(detector: Detector) -> str:
@@ -29,14 +29,22 @@ def meaning(detector: Detector) -> str:
     return " ".join(filter(None, sentences))
 
 
+def _place(stretch: Window) -> str:
+    start, end = (f"{int(s) // 60}:{int(s) % 60:02}" for s in (stretch.start, stretch.end + 0.5))
+    return f"{start} to {end}" + (f" of channel {stretch.channel}" if stretch.channel else "")
+
+
 def reading(scan: Scan, threshold: float | None) -> str:
     """Where a recording stands, in words that claim no more than the scores do."""
     if threshold is None:
         return ""
-    below = sum(window.score <= threshold for window in scan.windows)
-    if 0 < below < len(scan.windows):
-        return f"{below} of {len(scan.windows)} parts below threshold"
-    return "below threshold" if below else "above threshold"
+    if not scan.suspect:
+        return "above threshold"
+    first, *others = scan.suspect
+    is_whole = (first.start, first.end) == (scan.windows[0].start, scan.windows[-1].end)
+    if is_whole and not others and not first.channel:
+        return "below threshold"
+    return f"below threshold at {', '.join(map(_place, scan.suspect))}"
 
 
 def print_table(detector: Detector, results: Iterable[Scan | Failure]) -> None:

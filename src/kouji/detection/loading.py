@@ -14,7 +14,6 @@ from kouji.detection.published import PUBLISHED
 from kouji.errors import OptionError
 from kouji.files import PathLike
 
-DEFAULT_DETECTOR = "rawgat-st"  # The paper's. `kouji detect` alone defaults to the bundled one.
 BUNDLED_DETECTOR = "kouji"
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
 
@@ -27,7 +26,7 @@ def stored_folder(name: PathLike) -> Path | None:
 
 
 def load_detector(
-    name: PathLike | ScoreFunction = DEFAULT_DETECTOR,
+    name: PathLike | ScoreFunction = BUNDLED_DETECTOR,
     weights: PathLike | None = None,
     *,
     threshold: float | None = None,
@@ -49,7 +48,9 @@ def load_detector(
             "or give a folder made by `kouji harden`, FILE.onnx or FILE.py:FUNCTION"
         )
     elif weights is not None:
-        raise OptionError("weights are for the published detectors; any other has its own")
+        raise OptionError(
+            f"weights are for the published detectors; name one, such as rawgat-st, not {text}"
+        )
     elif folder:
         from kouji.detection.stored import read_stored
 

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -19,25 +18,26 @@ from kouji.files import PathLike, read_bytes
 from kouji.models.detectors import (
     GENUINE,
     INPUT_SAMPLES,
-    Aasist,
     AasistConfig,
-    RawGatSt,
+    NetworkConfig,
+    RawGatConfig,
     SpectralNet,
     freeze,
 )
+from kouji.training.hardware import best_device
 
-SPECTRAL = "spectral"  # The name of our own architecture.
-
-_AASIST_L = AasistConfig(
-    width=24, spectral_nodes=9, temporal_nodes=14, branch_spectral_nodes=6, branch_temporal_nodes=9
-)
-ARCHITECTURES: dict[str, Callable[[], nn.Module]] = {
-    "rawgat-st": partial(RawGatSt, "mul"),
-    "rawgat-st-add": partial(RawGatSt, "add"),
-    "rawgat-st-cat": partial(RawGatSt, "cat"),
-    "aasist": partial(Aasist, AasistConfig()),
-    "aasist-l": partial(Aasist, _AASIST_L),
-    SPECTRAL: SpectralNet,
+PUBLISHED_NETWORKS: dict[str, NetworkConfig] = {
+    "rawgat-st": RawGatConfig("mul"),
+    "rawgat-st-add": RawGatConfig("add"),
+    "rawgat-st-cat": RawGatConfig("cat"),
+    "aasist": AasistConfig(),
+    "aasist-l": AasistConfig(
+        width=24,
+        spectral_nodes=9,
+        temporal_nodes=14,
+        branch_spectral_nodes=6,
+        branch_temporal_nodes=9,
+    ),
 }
 
 # The checkpoints store these layers, but the authors' networks never use their output.
@@ -138,7 +138,7 @@ def load_network(name: str, weights: PathLike | None = None) -> nn.Module:
     # The add and mul networks have the same shapes, so loading alone would not catch a mix-up.
     if (owner := _published_name(path)) not in (None, name):
         raise DetectorError(f"{path} holds the weights of {owner}, not of {name}")
-    network = ARCHITECTURES[name]()
+    network = PUBLISHED_NETWORKS[name].build()
     try:
         network.load_state_dict(_read_tensors(path))
     except RuntimeError as error:
@@ -151,24 +151,33 @@ def input_samples(network: nn.Module) -> int | None:
     return None if isinstance(network, SpectralNet) else INPUT_SAMPLES
 
 
-def _genuine_logit(logits: Tensor) -> float:
-    return float(logits[GENUINE])
+def _genuine_logit(logits: Tensor) -> Tensor:
+    return logits[:, GENUINE]
 
 
 def network_detector(
-    network: nn.Module, name: str, read_out: Callable[[Tensor], float] = _genuine_logit
+    network: nn.Module, name: str, read_out: Callable[[Tensor], Tensor] = _genuine_logit
 ) -> Detector:
-    """A detector that scores as `network` does now, by `read_out` of a clip's two logits."""
-    frozen = freeze(network).cpu()
+    """A detector that scores as `network` does now, by `read_out` of its logits [clips, 2].
 
-    @torch.inference_mode()
-    def score(samples: Samples) -> float:
-        return read_out(frozen(torch.from_numpy(samples)[None])[0])
-
-    digest = hashlib.sha256()
+    It runs on a GPU if there is one.
+    """
+    frozen, digest = freeze(network).cpu(), hashlib.sha256()
     for tensor in frozen.state_dict().values():
         digest.update(tensor.numpy().tobytes())
-    return Detector(name, score, input_samples(network), fingerprint=digest.hexdigest())
+    device, length = best_device(), input_samples(network)
+    frozen.to(device)
+
+    @torch.inference_mode()
+    def score(clips: Samples) -> list[float]:
+        # One clip of a published network already fills a processor's cache.
+        size = 1 if length and device.type == "cpu" else len(clips)
+        # A GPU's default precision would move a score in its second decimal.
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            logits = [frozen(batch) for batch in torch.from_numpy(clips).to(device).split(size)]
+        return read_out(torch.cat(logits).cpu().double()).tolist()
+
+    return Detector(name, score, length, fingerprint=digest.hexdigest(), hears="clips of speech")
 
 
 def published_detector(name: str, weights: PathLike | None = None) -> Detector:

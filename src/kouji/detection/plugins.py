@@ -19,7 +19,7 @@ from kouji.files import PathLike, read_bytes
 ScoreFunction = Callable[[Samples], Any]
 
 
-def _guarded(function: ScoreFunction, name: str) -> Callable[[Samples], float]:
+def _guarded(function: ScoreFunction, name: str) -> Callable[[Samples], list[float]]:
     """Take one score, or two logits in the field's order, from code that we know nothing about."""
 
     def score(samples: Samples) -> float:
@@ -33,7 +33,7 @@ def _guarded(function: ScoreFunction, name: str) -> Callable[[Samples], float]:
             raise DetectorError(f"{name} failed: {type(error).__name__}: {error}") from error
         raise DetectorError(f"{name} gave {len(values)} values, not one score or two logits")
 
-    return score
+    return lambda clips: list(map(score, clips))
 
 
 def callable_detector(function: ScoreFunction, name: str | None = None) -> Detector:

@@ -1,18 +1,25 @@
 """The protocol and score files of ASVspoof 2019, 2021 and 5, and of Speech DF Arena."""
 
+import logging
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from kouji.detection.metrics import VerificationScores
 from kouji.detection.tables import read_table
-from kouji.errors import FileError
+from kouji.errors import FileError, OptionError
 from kouji.files import PathLike
 from kouji.tables import Columns, Row
 
+logger = logging.getLogger(__name__)
+
+ALL_SUBSETS = "all"
+_RANKED_SUBSET = "eval"  # The one whose figures ASVspoof 2021 reports.
+_REPLAY_CELLS = 12  # In a row of its key for physical access, which names rooms and no attack.
 _IS_GENUINE = {"bonafide": True, "genuine": True, "real": True, "spoof": False, "fake": False}
 _VERIFICATION_LABELS = ("target", "nontarget", "spoof")
 
@@ -97,7 +104,41 @@ def _by_name(rows: list[Row]) -> dict[str, Row]:
     return named
 
 
+def _layout_2021(cells: list[str]) -> Columns:
+    """ASVspoof 2021's keys have the label and the subset on either side of "trim" or "notrim"."""
+    trim = next((i for i, cell in enumerate(cells) if i > 3 and cell in ("trim", "notrim")), None)
+    if trim is None:
+        return {}
+    columns = {"speaker": 0, "name": 1, "label": trim - 1, "trim": trim, "subset": trim + 1}
+    return columns if len(cells) == _REPLAY_CELLS else columns | {"attack": trim - 2}
+
+
+def _subset(row: Row) -> str:
+    name = row.get("subset").lower()
+    if name.startswith("hidden") and "trim" in row.columns:
+        is_replay = "attack" not in row.columns
+        return f"hidden{1 + (row.get('trim') == 'trim')}" if is_replay else "hidden"
+    return name
+
+
+def _in_subset(rows: list[Row], subset: str | None) -> list[Row]:
+    """The rows of `subset`. None means eval where there is one, or else all."""
+    names = list(map(_subset, rows))
+    known = sorted(set(names) - {""})
+    chosen = (subset or (_RANKED_SUBSET if _RANKED_SUBSET in known else ALL_SUBSETS)).lower()
+    if chosen == ALL_SUBSETS:
+        return rows
+    if chosen not in known:
+        choices = ", ".join([*known, ALL_SUBSETS])
+        raise OptionError(f"{rows[0].file} has no subset {subset!r}; choose from {choices}")
+    kept = [row for row, name in zip(rows, names, strict=True) if name == chosen]
+    logger.info("%s: the %s subset, %d of %d trials", rows[0].file, chosen, len(kept), len(rows))
+    return kept
+
+
 def _protocol_layout(cells: list[str]) -> Columns:
+    if columns := _layout_2021(cells):
+        return columns
     # The last label, since some editions also write "bonafide" where the attack would be.
     label = max((i for i, cell in enumerate(cells) if _word(cell) in _IS_GENUINE), default=0)
     if label > 2:  # Every ASVspoof edition begins alike, and has the attack before the label.
@@ -112,9 +153,10 @@ def _score_layout(cells: list[str]) -> Columns:
     return {"name": 0, "score": last} if last and _number(cells[last]) is not None else {}
 
 
-def read_protocol(path: PathLike) -> list[Trial]:
+def read_protocol(path: PathLike, subset: str | None = None) -> list[Trial]:
+    """The trials of `subset`, or of "all". By default those of eval, if there is such a subset."""
     trials = []
-    rows = read_table(path, "label", _protocol_layout).rows
+    rows = _in_subset(read_table(path, "label", _protocol_layout).rows, subset)
     for name, row in _by_name(rows).items():
         genuine = _IS_GENUINE.get(_word(row.get("label")))
         if genuine is None:
@@ -132,16 +174,44 @@ def read_scores(path: PathLike) -> dict[str, float]:
     return {name: _score(row) for name, row in _by_name(rows).items()}
 
 
-def read_verification_scores(path: PathLike) -> VerificationScores:
-    """A speaker verifier's scores: lines that end in target, nontarget or spoof, and a score."""
+def _labelled_by_key(
+    rows: list[Row], path: PathLike, key: PathLike | None, subset: str | None
+) -> Iterator[tuple[Row, Row]]:
+    """Each row of ASVspoof 2021's key for the verifier, with the row that holds its score."""
+    key = key or Path(path).absolute().parent.parent / "trial_metadata.txt"
+    if not Path(key).exists():
+        raise FileError(
+            f"{rows[0].place} has no target, nontarget or spoof before its score, and there is no "
+            f"key at {key}; give one with --asv-protocol"
+        )
+    scored = {tuple(row.cells[:2]): row for row in rows}
+    for trial in _in_subset(read_table(key, "label", _layout_2021).rows, subset):
+        if (row := scored.get(tuple(trial.cells[:2]))) is None:
+            raise FileError(f"{trial.place} has no score in {path}")
+        yield trial, row
+
+
+def read_verification_scores(
+    path: PathLike, key: PathLike | None = None, subset: str | None = None
+) -> VerificationScores:
+    """A speaker verifier's scores: lines that end in target, nontarget or spoof, and a score.
+
+    ASVspoof 2021's are lines of speaker, utterance and score, which `key` labels. By default that
+    is where the official archive has it. `subset` is as for `read_protocol`.
+    """
 
     def layout(cells: list[str]) -> Columns:
         columns = _score_layout(cells)
         return columns and {"label": columns["score"] - 1, "score": columns["score"]}
 
+    rows = read_table(path, "score", layout).rows
+    labelled = not key and any(_word(row.get("label")) in _VERIFICATION_LABELS for row in rows)
+    pairs = zip(rows, rows, strict=True) if labelled else _labelled_by_key(rows, path, key, subset)
     scores: dict[str, list[float]] = {label: [] for label in _VERIFICATION_LABELS}
-    for row in read_table(path, "score", layout).rows:
-        if (label := _word(row.get("label"))) not in scores:
-            raise FileError(f"{row.place}: {row.get('label')!r} is not target, nontarget or spoof")
+    for trial, row in pairs:
+        if (label := _word(trial.get("label"))) not in scores:
+            raise FileError(
+                f"{trial.place}: {trial.get('label')!r} is not target, nontarget or spoof"
+            )
         scores[label].append(_score(row))
     return VerificationScores(*scores.values())

@@ -4,15 +4,16 @@ import hashlib
 import logging
 import math
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
 from kouji.audio import Samples
 from kouji.audio.conditions import UNCHANGED, Condition
-from kouji.detection.detector import Detector
+from kouji.detection.detector import BATCH_CLIPS, Detector
 from kouji.detection.metrics import Floats
 from kouji.errors import FileError
 from kouji.files import PathLike
@@ -52,21 +53,29 @@ class Scorer:
         self._checks_left = _SPOT_CHECKS
 
     def score(self, samples: Samples) -> float:
-        heard = self.detector.model_input(samples)
-        key = hashlib.sha256(heard.tobytes()).digest()
-        if key in self._fresh:
-            return self._fresh[key]
-        if key in self._stored and not self._checks_left:
-            return self._stored[key]
-        score = self._fresh[key] = self.detector.score(heard)
-        if key in self._stored:
-            self._check(self._stored[key], score)
-        self._execute("REPLACE INTO scores VALUES (?, ?, ?)", key, score)
-        return score
+        return float(self.score_all([samples])[0])
 
     def score_all(self, clips: Iterable[Samples], condition: Condition = UNCHANGED) -> Floats:
         """One score per clip, each after `condition`."""
-        return np.array([self.score(condition.apply(samples)) for samples in clips])
+        heard = (self.detector.model_input(condition.apply(samples)) for samples in clips)
+        batches = batched(heard, BATCH_CLIPS, strict=False)
+        return np.array([score for batch in batches for score in self.score_heard(batch)])
+
+    def score_heard(self, clips: Sequence[Samples]) -> list[float]:
+        """As the detector's own, for one batch."""
+        keys = [hashlib.sha256(heard.tobytes()).digest() for heard in clips]
+        new = {k: heard for k, heard in zip(keys, clips, strict=True) if k not in self._fresh}
+        for key in new:
+            if key in self._stored and self._checks_left:
+                self._fresh[key] = self.detector.score_heard([new[key]])[0]
+                self._check(self._stored[key], self._fresh[key])
+        scored = [key for key in new if key not in self._stored]
+        scores = self.detector.score_heard([new[key] for key in scored])
+        self._fresh.update(zip(scored, scores, strict=True))
+        # The score of no speech is the threshold, which the next run may set otherwise.
+        if rows := [(key, self._fresh[key]) for key in scored if len(new[key])]:
+            self._execute("REPLACE INTO scores VALUES (?, ?, ?)", rows)
+        return [self._fresh[key] if key in self._fresh else self._stored[key] for key in keys]
 
     def _check(self, stored: float, score: float) -> None:
         self._checks_left -= 1
@@ -75,8 +84,10 @@ class Scorer:
             self._stored.clear()
             self._execute("DELETE FROM scores WHERE detector = ?")
 
-    def _execute(self, statement: str, *values: object) -> list[tuple[bytes, float]]:
-        """Run one statement as one transaction. Its first parameter is this detector."""
+    def _execute(
+        self, statement: str, rows: Sequence[Sequence[object]] = ((),)
+    ) -> list[tuple[bytes, float]]:
+        """Run a statement for each row, in one transaction. This detector is its first value."""
         if not self._cache:
             return []
         try:
@@ -84,7 +95,8 @@ class Scorer:
             with closing(sqlite3.connect(self._cache)) as database, database:
                 database.execute("PRAGMA synchronous = OFF")  # Every score can be computed again.
                 database.execute(_SCHEMA)
-                return database.execute(statement, (self._owner, *values)).fetchall()
+                cursors = (database.execute(statement, (self._owner, *row)) for row in rows)
+                return [found for cursor in cursors for found in cursor]
         except OSError as error:
             raise FileError(f"cannot write {self._cache}: {error.strerror}") from error
         except sqlite3.Error as error:

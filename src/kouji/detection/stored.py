@@ -1,6 +1,6 @@
 """A hardened detector: what `kouji harden` writes and `load_detector` reads.
 
-detector.json        the architecture, the calibration and the threshold
+detector.json        the network's settings, the calibration and the threshold
 weights.safetensors  the network's tensors, with a checksum
 """
 
@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from kouji.detection.detector import Detector
-from kouji.detection.networks import ARCHITECTURES, network_detector
+from kouji import migrations
+from kouji.detection.detector import Detector, Hearing
+from kouji.detection.networks import network_detector
 from kouji.errors import FileError
 from kouji.files import Record, read_record, write_record
-from kouji.models.detectors import FAKE, GENUINE
+from kouji.models.detectors import FAKE, GENUINE, NetworkConfig
 from kouji.training.run_folder import load_tensors, save_tensors
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DESCRIPTION, WEIGHTS = "detector.json", "weights.safetensors"
 
 
@@ -33,14 +34,16 @@ class Calibration(Record, frozen=True):
         if not 0 < self.scale < math.inf:
             raise ValueError("the scale must be more than 0")
 
-    def score(self, logits: Tensor) -> float:
-        return self.scale * float(logits[GENUINE] - logits[FAKE]) + self.offset
+    def score(self, logits: Tensor) -> Tensor:
+        """Logits [clips, 2] to scores [clips]."""
+        return self.scale * (logits[:, GENUINE] - logits[:, FAKE]) + self.offset
 
 
 class DetectorDescription(Record, frozen=True):
     format_version: int
     name: str
-    architecture: str  # A key of ARCHITECTURES.
+    network: NetworkConfig
+    hears: Hearing
     calibration: Calibration
     caveat: str  # Printed with its scores.
 
@@ -57,6 +60,8 @@ class StoredDetector(NamedTuple):
             threshold=calibration.threshold,
             fingerprint=f"{plain.fingerprint} {calibration.scale} {calibration.offset}",
             caveat=self.description.caveat,
+            hears=self.description.hears,
+            calibrated=True,
         )
 
     def write(self, folder: Path) -> None:
@@ -68,16 +73,14 @@ class StoredDetector(NamedTuple):
 def read_stored(folder: Path) -> StoredDetector:
     if not (folder / DESCRIPTION).exists():
         raise FileError(f"{folder} holds no finished detector; make one with `kouji harden`")
-    description = read_record(folder / DESCRIPTION, DetectorDescription, FORMAT_VERSION)
-    if description.architecture not in ARCHITECTURES:
-        raise FileError(
-            f"{folder} has the unknown architecture {description.architecture!r}; upgrade Kouji"
-        )
-    network = ARCHITECTURES[description.architecture]()
+    description = read_record(
+        folder / DESCRIPTION, DetectorDescription, FORMAT_VERSION, migrations.DETECTOR
+    )
+    network = description.network.build()
     try:
         network.load_state_dict(load_tensors(folder / WEIGHTS))
     except RuntimeError as error:
         raise FileError(
-            f"the tensors in {folder / WEIGHTS} do not fit {description.architecture}"
+            f"the tensors in {folder / WEIGHTS} do not fit the network in {DESCRIPTION}"
         ) from error
     return StoredDetector(description, network.eval())

@@ -15,6 +15,7 @@ _HEADINGS = {
     "score": ("cmscore", "score"),
     "speaker": SPEAKER_HEADINGS,
     "attack": ("attack", "attackid", "attacklabel", "system", "systemid"),
+    "subset": ("subset",),
     "text": TEXT_HEADINGS,
 }
 

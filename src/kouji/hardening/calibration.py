@@ -7,10 +7,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from kouji.audio import ANALYSIS_RATE
-from kouji.audio.conditions import trim_silence
+from kouji.audio import ANALYSIS_RATE, set_level
+from kouji.audio.transmission import COMMON_CODECS, transmit
 from kouji.detection import Clip, Detector, Scores
 from kouji.detection.metrics import Floats
+from kouji.detection.parts import SPEECH_PART
+from kouji.detection.speech import speech_in
 from kouji.detection.stored import Calibration
 from kouji.hardening.variation import vary
 from kouji.progress import track
@@ -18,19 +20,19 @@ from kouji.progress import track
 logger = logging.getLogger(__name__)
 
 _CLIPS = 400  # Of each class, at most.
-_LONGEST = 4 * ANALYSIS_RATE  # What `kouji detect` scores at once.
 _LEAST_SLOPE = 1e-3  # Calibration may flatten the scores, but never turns them over.
 
 
 def calibration_scores(detector: Detector, clips: Sequence[Clip], seed: int) -> Scores:
-    """Score each clip as it is, and once more in random surroundings."""
+    """Score each clip's speech as it is, in random surroundings, and through a codec."""
     rng = np.random.default_rng(seed)
-    scores: dict[bool, list[float]] = {True: [], False: []}
+    scores: dict[bool, list[list[float]]] = {True: [], False: []}
     for index in track(rng.permutation(len(clips)), "Calibrating"):
-        if len(own := scores[clips[index].trial.genuine]) < 2 * _CLIPS:
-            samples = clips[index].read()
-            speech = trim_silence(samples)[:_LONGEST]
-            own += map(detector.score, (samples[:_LONGEST], vary(speech, len(speech), rng)))
+        if len(own := scores[clips[index].trial.genuine]) < _CLIPS:
+            speech = set_level(speech_in(clips[index].read())[:SPEECH_PART])
+            coded = transmit(speech, ANALYSIS_RATE, COMMON_CODECS[len(own) % len(COMMON_CODECS)])
+            forms = speech, vary(speech, len(speech), rng), coded
+            own.append(detector.score_heard(list(map(detector.model_input, forms))))
     return Scores(scores[True], scores[False])
 
 

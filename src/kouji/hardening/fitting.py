@@ -1,87 +1,72 @@
-"""The training loop: step until done or out of time, and resume exactly from there."""
+"""A detector's network as a learner, for the training loop to step."""
 
 import logging
-import time
 from pathlib import Path
 from statistics import fmean
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 from torch.nn import functional
 
-from kouji.errors import TrainingError
 from kouji.hardening.batches import Pairs
 from kouji.hardening.settings import Settings
 from kouji.models.detectors import FAKE, GENUINE
-from kouji.progress import track
 from kouji.training.hardware import best_device, has_fast_bfloat16
+from kouji.training.optimizers import Optimizer
+from kouji.training.process_group import ProcessGroup
 from kouji.training.run_folder import load_tensors, save_tensors, under
+from kouji.training.settings import OptimizerSettings
+from kouji.training.stepping import take_steps
 
 logger = logging.getLogger(__name__)
 
-_CHECKPOINT_SECONDS = 30
+_CHECKPOINT_STEPS = 100
 _WARM_UP = 0.03  # Of the steps. The rate then falls in a straight line to nothing.
-_WEIGHT_DECAY = 0.1
 _LABEL_SMOOTHING = 0.02  # Keeps one sure stretch of a clip from outvoting the rest.
 
 
-def _as_matrix(kernel: Tensor) -> Tensor:
-    """Muon takes only matrices. This one shares the memory of a channels-last `kernel`."""
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+class _Learner:
+    """Muon steps the convolutions' kernels, if there are any, and AdamW the rest."""
 
-
-class Fitter:
-    """A network in training. Muon steps the convolutions' kernels, and AdamW the rest."""
-
-    def __init__(self, network: nn.Module, rate: float) -> None:
-        self.step = 0
-        self._device = best_device()
-        self._network = network.to(self._device).train()
+    def __init__(self, network: nn.Module, pairs: Pairs, settings: Settings) -> None:
+        assert settings.rate and settings.batch_clips
+        self.step, self.group = 0, ProcessGroup(best_device())
+        self._network = network.to(self.group.device).train()
         nn.utils.convert_conv2d_weight_memory_format(network, torch.channels_last)
-        self._rate = rate
-        self._kernels = {p: _as_matrix(p.detach()) for p in network.parameters() if p.ndim == 4}
-        others = [p for p in network.parameters() if p.ndim != 4]
-        self._optimizers = [
-            torch.optim.AdamW(others, rate, weight_decay=0, fused=True),
-            torch.optim.Muon(
-                self._kernels.values(), rate, _WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"
-            ),
-        ]
+        self._pairs, self._settings, self._count = pairs, settings, settings.batch_clips // 2
+        rate, kernels = settings.rate, [p for p in network.parameters() if p.ndim == 4]
+        optimizer = OptimizerSettings(rate, 0, (0.9, 0.999), 0.1, muon_rate=rate, clip_norm=5)
+        self._optimizer = Optimizer(network, optimizer, rate, self.group, kernels)
+        self._losses: list[float] = []
 
-    def take_step(self, pairs: Tensor, steps: int) -> float:
-        """Learn from genuine and fake samples [2, clips, length], and return the loss."""
-        labels = torch.tensor([GENUINE, FAKE]).repeat_interleave(pairs.shape[1]).to(self._device)
-        with torch.autocast(self._device.type, torch.bfloat16, has_fast_bfloat16(self._device)):
-            logits = self._network(pairs.flatten(0, 1).to(self._device))
+    def learn(self, step: int) -> bool:
+        device, seed, steps = self.group.device, self._settings.seed, self._settings.steps
+        torch.manual_seed(hash((seed, step)))  # For dropout.
+        clips = torch.from_numpy(self._pairs.draw(self._count, [seed, step])).flatten(0, 1)
+        labels = torch.tensor([GENUINE, FAKE]).repeat_interleave(self._count).to(device)
+        with torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device)):
+            logits = self._network(clips.to(device))
         loss = functional.cross_entropy(logits.float(), labels, label_smoothing=_LABEL_SMOOTHING)
-        self._network.zero_grad()
-        loss.backward()
-        if not nn.utils.clip_grad_norm_(self._network.parameters(), 5).isfinite():
-            raise TrainingError(f"step {self.step + 1} diverged; start again with a lower --rate")
-        for kernel, matrix in self._kernels.items():
-            matrix.grad = None if kernel.grad is None else _as_matrix(kernel.grad)
-        factor = min((self.step + 1) / (_WARM_UP * steps), 1 - self.step / steps)
-        for optimizer in self._optimizers:
-            optimizer.param_groups[0]["lr"] = self._rate * factor
-            optimizer.step()
-        self.step += 1
-        return loss.item()
+        self._losses.append(loss.item())
+        self.step = step + 1
+        factor = min(self.step / (_WARM_UP * steps), 1 - step / steps)
+        return bool(self._optimizer.descend(loss, factor))
 
     def save(self, path: Path) -> None:
-        state = {f"network.{name}": value for name, value in self._network.state_dict().items()}
-        for number, optimizer in enumerate(self._optimizers):
-            for index, moments in optimizer.state_dict()["state"].items():
-                state |= {f"{number}.{index}.{name}": value for name, value in moments.items()}
+        parts = {"network": self._network.state_dict(), "optimizer": self._optimizer.state_dict()}
+        state = {f"{part}.{key}": value for part in parts for key, value in parts[part].items()}
         save_tensors(path, state | {"step": torch.tensor(self.step)})
+        logger.info(
+            "Step %d of %d: loss %.3f", self.step, self._settings.steps, fmean(self._losses)
+        )
+        self._losses.clear()
 
     def load(self, path: Path) -> None:
         state = load_tensors(path)
         self._network.load_state_dict(under("network", state))
-        for number, optimizer in enumerate(self._optimizers):
-            groups = optimizer.state_dict()["param_groups"]
-            moments = {index: under(f"{number}.{index}", state) for index in groups[0]["params"]}
-            optimizer.load_state_dict({"state": moments, "param_groups": groups})
+        self._optimizer.load_state_dict(under("optimizer", state))
         self.step = int(state["step"])
+        logger.info("Resuming at step %d", self.step)
 
 
 def fit(
@@ -91,22 +76,16 @@ def fit(
 
     `deadline` is a time on the monotonic clock.
     """
-    assert settings.rate and settings.batch_clips
-    fitter = Fitter(network, settings.rate)
+    learner = _Learner(network, pairs, settings)
     if checkpoint.exists():
-        fitter.load(checkpoint)
-        logger.info("Resuming at step %d", fitter.step)
-    losses, saved = [], time.monotonic()
-    for step in track(range(fitter.step, settings.steps), "Training"):
-        torch.manual_seed(hash((settings.seed, step)))  # For dropout.
-        batch = pairs.draw(settings.batch_clips // 2, [settings.seed, step])
-        losses.append(fitter.take_step(torch.from_numpy(batch), settings.steps))
-        now = time.monotonic()
-        stopping = fitter.step == settings.steps or now >= deadline
-        if stopping or now >= saved + _CHECKPOINT_SECONDS:
-            fitter.save(checkpoint)
-            logger.info("Step %d of %d: loss %.3f", fitter.step, settings.steps, fmean(losses))
-            losses, saved = [], now
-        if stopping:
-            break
-    return fitter.step
+        learner.load(checkpoint)
+    take_steps(
+        learner,
+        range(learner.step, settings.steps),
+        learner.learn,
+        lambda _seconds_left: learner.save(checkpoint),
+        total=settings.steps,
+        save_every=_CHECKPOINT_STEPS,
+        deadline=deadline,
+    )
+    return learner.step

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from kouji.corpus.cache import ClipCache
 from kouji.detection import Clip
 from kouji.detection.clips import printable
 from kouji.errors import AudioError, DetectorError, OptionError
-from kouji.files import PathLike, write_table
-from kouji.hardening.batches import Cached
-from kouji.hardening.cache import ClipCache
+from kouji.hardening.batches import Cached, cached
+from kouji.hardening.history import Fate, fate_of
 from kouji.hardening.settings import Settings
-from kouji.hardening.splitting import SHARES, Part, split_trials
+from kouji.hardening.splitting import SHARES, Part, earlier_parts, split_trials
 from kouji.progress import track
 
 _LOSSLESS = {".wav", ".flac", ".aif", ".aiff", ".au", ".caf", ".sph"}
@@ -38,14 +38,10 @@ class Material(NamedTuple):
         ]
         return hashlib.sha256(repr(listed).encode()).hexdigest()
 
-    def write(self, path: PathLike) -> None:
-        fates = [(clip, part, "") for part in SHARES for clip in self.clips(part)]
-        rows = (
-            (t.name, "bonafide" if t.genuine else "spoof", t.speaker, t.attack, part, reason)
-            for clip, part, reason in [*fates, *((c, "left out", why) for c, why in self.left_out)]
-            for t in [clip.trial]
-        )
-        write_table(path, ("file", "label", "speaker", "attack", "part", "reason"), rows)
+    def fates(self) -> Iterator[Fate]:
+        for part, items in self.parts.items():
+            yield from (fate_of(clip, part, audio=key) for clip, key in items)
+        yield from (fate_of(clip, "left out", reason) for clip, reason in self.left_out)
 
 
 def _usable(clips: Sequence[Clip], cache: ClipCache, left_out: list[LeftOut]) -> list[Cached]:
@@ -53,7 +49,7 @@ def _usable(clips: Sequence[Clip], cache: ClipCache, left_out: list[LeftOut]) ->
     seen: dict[str, Clip] = {}
     for clip in track(clips, "Reading"):
         try:
-            key = cache.add(clip)
+            key = cached(clip, cache).key
         except AudioError as error:
             left_out.append(LeftOut(clip, printable(str(error))))
             continue
@@ -78,7 +74,10 @@ def _codec_warning(clips: Sequence[Clip]) -> Iterator[str]:
         )
 
 
-def gather(clips: Sequence[Clip], cache: ClipCache, settings: Settings) -> Material:
+def gather(
+    clips: Sequence[Clip], cache: ClipCache, settings: Settings, history: Sequence[Fate]
+) -> Material:
+    """`history` is that of the detector that hardening starts from."""
     left_out: list[LeftOut] = []
     usable = _usable(clips, cache, left_out)
     for genuine, kind in ((True, "genuine"), (False, "fake")):
@@ -86,7 +85,8 @@ def gather(clips: Sequence[Clip], cache: ClipCache, settings: Settings) -> Mater
             reasons = [why for clip, why in left_out if clip.trial.genuine == genuine]
             cause = f"; the first failure was: {reasons[0]}" if reasons else ""
             raise DetectorError(f"hardening needs both classes, and has no {kind} clip{cause}")
-    split = split_trials([item.clip.trial for item in usable], settings)
+    earlier = earlier_parts(history, [fate_of(clip, "", audio=key) for clip, key in usable])
+    split = split_trials([item.clip.trial for item in usable], settings, earlier)
     parts: dict[Part, list[Cached]] = {part: [] for part in SHARES}
     for item, part in zip(usable, split.parts, strict=True):
         if part:

@@ -1,7 +1,8 @@
 """`kouji harden` from end to end, and the folder that it writes.
 
 detector.json, weights.safetensors  the hardened detector
-split.tsv                           each clip's part, or why it was left out
+plan.json                           what it was made from
+split.tsv, earlier.tsv              each clip's part, in this round and in earlier ones
 before/, after/                     audits on the test part
 work/                               what a stopped run resumes from
 """
@@ -14,6 +15,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from kouji import outputs
+from kouji.corpus.cache import ClipCache
 from kouji.detection import Clip, Detector
 from kouji.detection.clips import printable
 from kouji.detection.loading import BUNDLED_DETECTOR
@@ -21,19 +24,20 @@ from kouji.detection.networks import input_samples, network_detector
 from kouji.detection.stored import (
     DESCRIPTION,
     FORMAT_VERSION,
+    WEIGHTS,
     Calibration,
     DetectorDescription,
     StoredDetector,
     read_stored,
 )
 from kouji.errors import FileError, OptionError, TrainingError
-from kouji.evaluation.audit import Audit, audit_detector, write_report
+from kouji.evaluation.audit import Audit, audit_detector, claim_report, write_report
 from kouji.evaluation.audit.running import SWEEP_CLIPS
 from kouji.files import PathLike, Record, read_record, write_record
 from kouji.hardening.batches import Pairs
-from kouji.hardening.cache import ClipCache
 from kouji.hardening.calibration import calibrate, calibration_scores
 from kouji.hardening.fitting import fit
+from kouji.hardening.history import EARLIER, SPLIT, write_fates
 from kouji.hardening.material import Material, gather
 from kouji.hardening.settings import Settings
 from kouji.hardening.starting import Start, find_start
@@ -42,7 +46,8 @@ from kouji.training.hardware import tune_process
 
 logger = logging.getLogger(__name__)
 
-SPLIT, WORK = "split.tsv", "work"
+PLAN, WORK = "plan.json", "work"
+_PLAN_VERSION = 1
 _CAVEAT = (
     "This detector knows only the kinds of speech that it was hardened on. It may accept fakes "
     "from other generators, and reject genuine speech from other sources."
@@ -86,17 +91,20 @@ def harden(
     deadline = time.monotonic() + 60 * (minutes or float("inf"))
     folder, settings = Path(output), settings or Settings()
     work = folder / WORK
-    if folder.exists() and not work.is_dir() and (folder.is_file() or any(folder.iterdir())):
-        raise FileError(f"{folder} exists and is not a run of `kouji harden`; choose another place")
+    _claim(folder)
     start = find_start(detector, weights, settings.seed)
     settings = start.complete(settings)
-    cache = ClipCache(work / "clips")
-    material = gather(clips, cache, settings)
+    cache = ClipCache(work)
+    material = gather(clips, cache, settings, start.history)
     origin = start.detector.fingerprint if start.detector else ""
-    _keep_to(_Plan(FORMAT_VERSION, origin, material.fingerprint(), settings), folder)
+    _keep_to(_Plan(_PLAN_VERSION, origin, material.fingerprint(), settings), folder)
     _report(material, folder / SPLIT)
+    if start.history:
+        write_fates(folder / EARLIER, start.history)
 
-    if not (folder / DESCRIPTION).exists():
+    if (folder / DESCRIPTION).exists():
+        logger.info("%s holds the detector that this command trains; only auditing it", folder)
+    else:
         tune_process()
         length = input_samples(start.network) or TRAINING_SAMPLES
         pairs = Pairs(material.parts["training"], cache, length)
@@ -118,13 +126,32 @@ def harden(
     return Outcome(settings.steps, material.warnings, before, after)
 
 
+def _claim(folder: Path) -> None:
+    """Refuse any folder but an empty one, or one that this command began."""
+    is_plan, is_table = outputs.is_record("detector", "clips"), outputs.is_table("file", "label")
+    beside_plan = outputs.vouched_by(folder / PLAN, is_plan)
+    tables = dict.fromkeys([SPLIT, EARLIER], is_table)
+    if folder.is_dir() and not outputs.wrote(folder / PLAN, is_plan):
+        # A run that was stopped while it read its clips has no plan yet.
+        found = {*folder.iterdir(), *(folder / WORK).glob("*")}
+        if found - {folder / WORK, folder / WORK / "clips"}:
+            raise FileError(
+                f"{folder} is not a run that `kouji harden` can resume; choose another place. "
+                "To go on from a finished detector, give its folder as --detector"
+            )
+    is_detector = outputs.is_record("calibration")
+    outputs.claim(folder, {PLAN: is_plan, DESCRIPTION: is_detector, WEIGHTS: beside_plan, **tables})
+    for audit in ("before", "after"):
+        claim_report(folder / audit)
+
+
 def _keep_to(plan: _Plan, folder: Path) -> None:
     """Record a new run's plan, or refuse to mix two runs in one folder."""
-    path = folder / WORK / "plan.json"
+    path = folder / PLAN
     if not path.exists():
         write_record(path, plan)
         return
-    stored = read_record(path, _Plan, FORMAT_VERSION)
+    stored = read_record(path, _Plan, _PLAN_VERSION)
     before, now = (msgspec.structs.asdict(each.settings) for each in (stored, plan))
     changes = [
         f"with {key} = {before[key]}, not {now[key]}" for key in now if before[key] != now[key]
@@ -141,7 +168,7 @@ def _keep_to(plan: _Plan, folder: Path) -> None:
 
 
 def _report(material: Material, path: Path) -> None:
-    material.write(path)
+    write_fates(path, material.fates())
     for part in material.parts:
         trials = [clip.trial for clip in material.clips(part)]
         genuine = sum(trial.genuine for trial in trials)
@@ -162,6 +189,6 @@ def _calibrated(
     scores = calibration_scores(raw, material.clips("calibration"), settings.seed)
     calibration = calibrate(scores, settings.max_rejected)
     description = DetectorDescription(
-        FORMAT_VERSION, name, start.architecture, calibration, _CAVEAT
+        FORMAT_VERSION, name, start.config, "speech alone", calibration, _CAVEAT
     )
     return StoredDetector(description, start.network)

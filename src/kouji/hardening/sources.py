@@ -35,5 +35,6 @@ def clips_of_source(source: PathLike, *, genuine: bool) -> list[Clip]:
         clips = [_clip_of(recording, genuine) for recording in read_corpus(source)]
     else:
         clips = clips_in(source, genuine=genuine)
-    attack = "" if genuine else printable(source)
-    return [Clip(clip.path, replace(clip.trial, attack=attack)) for clip in clips]
+    name = printable(source)
+    attack = "" if genuine else name
+    return [Clip(clip.path, replace(clip.trial, attack=attack), name) for clip in clips]

@@ -1,5 +1,7 @@
 """The network that hardening starts from, and the settings that suit it."""
 
+import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -7,26 +9,32 @@ from msgspec.structs import replace
 from torch import nn
 
 from kouji.detection import Detector, load_detector
-from kouji.detection.loading import BUNDLED_DETECTOR, stored_folder
-from kouji.detection.networks import ARCHITECTURES, SPECTRAL, load_network
+from kouji.detection.loading import BUNDLED_DETECTOR, BUNDLED_FOLDER, stored_folder
+from kouji.detection.networks import PUBLISHED_NETWORKS, load_network
 from kouji.detection.published import PUBLISHED
 from kouji.detection.stored import read_stored
 from kouji.errors import OptionError
 from kouji.files import PathLike
+from kouji.hardening.history import SPLIT, Fate, read_history
 from kouji.hardening.settings import Settings
+from kouji.models.detectors import NetworkConfig, SpectralConfig
+
+logger = logging.getLogger(__name__)
 
 NEW = "new"  # Our own architecture, with random weights.
+NEW_NETWORK = SpectralConfig(bins=128, floor=40, upper_floor=40, width=32)
 
 
 class Start(NamedTuple):
-    architecture: str
+    config: NetworkConfig
     network: nn.Module
     detector: Detector | None  # As it scores before hardening. Random weights have none.
+    history: Sequence[Fate] = ()
 
     def complete(self, settings: Settings) -> Settings:
         """`settings` with every choice made."""
         # A clip costs the published networks a hundred times the time and the memory.
-        batch_clips, rate = (32, 1e-3) if self.architecture == SPECTRAL else (8, 3e-4)
+        batch_clips, rate = (32, 1e-3) if isinstance(self.config, SpectralConfig) else (8, 3e-4)
         return replace(
             settings,
             batch_clips=settings.batch_clips or batch_clips,
@@ -38,14 +46,21 @@ def find_start(name: PathLike, weights: PathLike | None, seed: int) -> Start:
     text = str(name).lower()
     if text == NEW and weights is None:
         torch.manual_seed(seed)
-        return Start(SPECTRAL, ARCHITECTURES[SPECTRAL](), None)
+        return Start(NEW_NETWORK, NEW_NETWORK.build(), None)
     if text in PUBLISHED:
-        return Start(text, load_network(text, weights), load_detector(text, weights))
+        network = load_network(text, weights)
+        return Start(PUBLISHED_NETWORKS[text], network, load_detector(text, weights))
     if weights is not None:
         raise OptionError("weights are for the published detectors; name one with --detector")
     if folder := stored_folder(name):
         stored = read_stored(folder)
-        return Start(stored.description.architecture, stored.network, stored.detector())
+        history = read_history(folder)
+        if not history and folder != BUNDLED_FOLDER:
+            logger.warning(
+                "%s has no %s to say what it has heard, so the test may hold its training speakers",
+                *(folder, SPLIT),
+            )
+        return Start(stored.description.network, stored.network, stored.detector(), history)
     raise OptionError(
         f"cannot harden {str(name)!r}; choose from {BUNDLED_DETECTOR}, {', '.join(PUBLISHED)}, "
         f"{NEW}, or give a folder made by `kouji harden`"

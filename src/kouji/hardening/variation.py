@@ -44,10 +44,10 @@ def _filtered(samples: Samples, rng: Generator) -> Samples:
     length = scipy.fft.next_fast_len(len(samples), real=True)
     hertz = scipy.fft.rfftfreq(length, 1 / ANALYSIS_RATE).astype(np.float32)
     spectrum = scipy.fft.rfft(samples, length)
-    for chance, response in ((0.8, _equaliser), (0.4, _high_pass), (0.25, _low_pass)):
+    for chance, response in ((0.8, _equaliser), (0.4, _high_pass), (0.2, _low_pass)):
         if rng.random() < chance:
             spectrum *= response(hertz, rng)
-    if rng.random() < 0.35:
+    if rng.random() < 0.25:
         spectrum *= _room(length, rng)
     return scipy.fft.irfft(spectrum, length)[: len(samples)]
 
@@ -62,6 +62,11 @@ def _with_coloured_noise(samples: Samples, snr: float, rng: Generator) -> Sample
     return samples + noise * np.float32(active_rms(samples) * 10 ** (-snr / 20) / noise.std())
 
 
+def at_any_level(speech: Samples, length: int, rng: Generator) -> Samples:
+    """`length` samples of `speech`, repeated if it is short, and clipped if it is loud."""
+    return apply_gain(set_level(np.resize(speech, length)), rng.uniform(-25, 14))
+
+
 def vary(speech: Samples, length: int, rng: Generator) -> Samples:
     """`length` samples of trimmed `speech`, repeated if it is short, in random surroundings.
 
@@ -69,12 +74,12 @@ def vary(speech: Samples, length: int, rng: Generator) -> Samples:
     """
     if rng.random() < 0.6:
         speech = change_speed(speech, round(FASTEST ** rng.uniform(-1, 1), 2))
-    before, after = rng.integers(length // 4, size=2) * (rng.random(2) < 0.3)
+    before, after = rng.integers(length // 6, size=2) * (rng.random(2) < 0.2)
     samples = np.resize(np.pad(speech, (before, after)), length)
     if rng.random() < 0.8:
         samples = _filtered(samples, rng)
-    if rng.random() < 0.65:
+    if rng.random() < 0.5:
         noisy = add_noise if rng.random() < 0.5 else _with_coloured_noise
-        samples = noisy(samples, rng.uniform(10, 40), rng)
-    samples = apply_gain(set_level(samples), rng.uniform(-25, 14))
-    return telephone(samples) if rng.random() < 0.2 else samples
+        samples = noisy(samples, rng.uniform(10, 45), rng)
+    samples = at_any_level(samples, length, rng)
+    return telephone(samples) if rng.random() < 0.1 else samples

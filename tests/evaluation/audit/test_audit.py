@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -75,6 +76,32 @@ def test_broken_detectors_are_described(clips, tmp_path, function, threshold, wo
     assert words in write_report(audit, tmp_path).read_text()
 
 
+@pytest.mark.parametrize("fault", [lambda: np.nan, lambda: 1 / 0])
+def test_a_clip_that_cannot_be_scored_is_named_and_the_rest_go_on(clips, tmp_path, fault):
+    def fails_on_two(samples):
+        in_a_sweep = len(samples) == 3280 and 0.1 < np.abs(samples).max() < 0.15
+        return fault() if len(samples) == 3200 or in_a_sweep else samples.std()
+
+    for name, value in (("nan.wav", np.nan), ("huge.wav", 1e30)):
+        soundfile.write(tmp_path / name, np.full(800, value), 16_000, "FLOAT")
+    clips = clips[:20] + clips[22:] + clips_in(tmp_path, genuine=False)
+    audit = audit_detector(load_detector(fails_on_two), clips, sweeps=["gain"])
+    failed = [Path(failure.file).name for failure in audit.failures]
+    assert failed == ["0.wav", "huge.wav", "nan.wav", "1.wav"]
+    assert all(failure.file in failure.reason for failure in audit.failures)
+    assert (audit.summary.genuine_clips, audit.sweeps.unchanged.genuine_clips) == (19, 18)
+
+
+def test_detect_and_audit_default_to_one_detector(kouji_command, spoken_corpus, tmp_path):
+    real, fake = (spoken_corpus[0].with_name(f"{number}.wav") for number in (0, 1))
+    kouji_command("audit", "--real", real, "--fake", fake, "--sweep-clips", 0, "-o", tmp_path)
+    audit = json.loads((tmp_path / "report.json").read_text())["audit"]
+    assert (
+        audit["detector"]
+        == json.loads(kouji_command("detect", real, "--format", "json")[1])["detector"]
+    )
+
+
 def test_a_stopped_audit_resumes_to_the_same_result(clips, tmp_path):
     calls = []
 
@@ -136,6 +163,7 @@ def test_scores_are_joined_to_a_protocol_by_name(kouji_command, tmp_path, monkey
         ("--real real --fake .", "as genuine and as fake"),
         ("--real real --fake gone", "cannot read gone"),
         ("--real real --fake fake --scores x", "go with --protocol"),
+        ("--real real --fake fake --weights x.pth", "such as rawgat-st"),
         ("--real real --fake fake --sweeps echo", "choose from gain"),
         ("--real real --fake fake --sweep-clips -1", "cannot be -1"),
         ("--real real --fake fake --threshold nan", "finite"),

@@ -44,6 +44,10 @@ _SWEEP_ADVICE = {
         "Pass both classes through telephone bands and codecs in training, as `kouji harden` "
         "does, or keep narrow-band audio away from it.",
     ),
+    "codec": _Advice(
+        "A codec misleads it.",
+        "Pass both classes through the same codecs in training, as `kouji harden` does.",
+    ),
 }
 _SIDES: dict[Side, str] = {
     "fakes": "on the fakes alone",

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Sequence
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +11,12 @@ import numpy as np
 from kouji.audio.conditions import SWEEPS
 from kouji.detection import Clip, Detector, Scorer, Scores
 from kouji.detection.clips import printable
+from kouji.detection.detector import BATCH_CLIPS
 from kouji.detection.metrics import VerificationScores
-from kouji.detection.protocols import NameIndex, Trial, read_protocol, read_scores
+from kouji.detection.protocols import ALL_SUBSETS, NameIndex, Trial, read_protocol, read_scores
 from kouji.detection.scanning import Failure
-from kouji.errors import AudioError, DetectorError, FileError, OptionError
+from kouji.detection.speech import TOO_LITTLE_SPEECH
+from kouji.errors import AudioError, DetectorError, FileError, KoujiError, OptionError
 from kouji.evaluation.audit import measuring
 from kouji.evaluation.audit.results import Audit, ScoredClip, Shortcut, Sweeps, scores_of
 from kouji.files import PathLike
@@ -54,18 +57,35 @@ def _require_distinct(clips: Sequence[Clip]) -> None:
             raise OptionError(f"{clip.path} is given {how}")
 
 
+def _leave_out(clip: Clip, error: KoujiError, failures: list[Failure], when: str = "") -> None:
+    named = str(error) if str(clip.path) in str(error) else f"{clip.path}{when}: {error}"
+    failures.append(Failure(clip.trial.name, printable(named)))
+    logger.warning("left out: %s", failures[-1].reason)
+
+
+def _measure_together(scorer: Scorer, clips: Sequence[Clip]) -> list[_Measured]:
+    recordings = [clip.read() for clip in clips]
+    heard = [scorer.detector.model_input(samples) for samples in recordings]
+    if not all(map(len, heard)):
+        raise AudioError(f"cannot judge: {TOO_LITTLE_SPEECH}")
+    return [
+        _Measured(clip, score, [trait.measure(samples) for trait in measuring.PROPERTIES])
+        for clip, samples, score in zip(clips, recordings, scorer.score_heard(heard), strict=True)
+    ]
+
+
 def _measure(scorer: Scorer, clips: Sequence[Clip], failures: list[Failure]) -> list[_Measured]:
-    """Score the clips that can be read, and add the others to `failures`."""
+    """Score the clips that can be read and scored, and add the others to `failures`."""
     measured = []
-    for clip in track(clips, "Scoring"):
+    for batch in batched(track(clips, "Scoring"), BATCH_CLIPS, strict=False):
         try:
-            samples = clip.read()
-        except AudioError as error:
-            failures.append(Failure(clip.trial.name, printable(str(error))))
-            logger.warning("left out: %s", failures[-1].reason)
-            continue
-        properties = [trait.measure(samples) for trait in measuring.PROPERTIES]
-        measured.append(_Measured(clip, scorer.score(samples), properties))
+            measured += _measure_together(scorer, batch)
+        except AudioError, DetectorError:
+            for clip in batch:  # One by one, to find which are at fault.
+                try:
+                    measured += _measure_together(scorer, [clip])
+                except (AudioError, DetectorError) as error:
+                    _leave_out(clip, error, failures)
     return measured
 
 
@@ -87,13 +107,22 @@ def _sample(measured: list[_Measured], count: int) -> list[_Measured]:
 
 
 def _sweep(
-    scorer: Scorer, chosen: list[_Measured], sweeps: Collection[str], threshold: float
+    scorer: Scorer,
+    sample: list[_Measured],
+    sweeps: Collection[str],
+    threshold: float,
+    failures: list[Failure],
 ) -> Sweeps:
     plan = [(name, condition) for name in SWEEPS if name in sweeps for condition in SWEEPS[name]]
-    table = []
-    for item in track(chosen, f"Trying {len(plan)} conditions"):
-        samples = item.clip.read()
-        table.append([scorer.score(condition.apply(samples)) for _, condition in plan])
+    chosen, table = [], []
+    for item in track(sample, f"Trying {len(plan)} conditions"):
+        try:
+            samples = item.clip.read()
+            table.append(scorer.score_all(condition.apply(samples) for _, condition in plan))
+            chosen.append(item)
+        except (AudioError, DetectorError) as error:
+            _leave_out(item.clip, error, failures, ", in the sweeps")
+    _require_both_classes([item.clip.trial for item in chosen], failures)
     before = _by_class(chosen, [item.score for item in chosen])
     rows = [
         measuring.sweep_row(name, condition.name, before, _by_class(chosen, after), threshold)
@@ -113,7 +142,8 @@ def audit_detector(
 ) -> Audit:
     """Score every clip, then up to `sweep_clips` of each class under the conditions of `sweeps`.
 
-    With `cache`, a file of scores, a stopped audit resumes. Unreadable clips become `failures`.
+    With `cache`, a file of scores, a stopped audit resumes. Clips that cannot be read or scored
+    become `failures`.
     """
     if unknown := set(sweeps) - set(SWEEPS):
         raise OptionError(f"unknown sweep {min(unknown)!r}; choose from {', '.join(SWEEPS)}")
@@ -134,7 +164,7 @@ def audit_detector(
         speakers=measuring.by_speaker(scored, summary),
         attacks=measuring.by_attack(scored, summary),
         shortcuts=_shortcuts(measured),
-        sweeps=_sweep(scorer, chosen, sweeps, summary.threshold) if chosen else None,
+        sweeps=_sweep(scorer, chosen, sweeps, summary.threshold, failures) if chosen else None,
         failures=failures,
         clips=scored,
     )
@@ -144,6 +174,7 @@ def audit_score_file(
     scores: PathLike,
     protocol: PathLike,
     *,
+    subset: str | None = None,
     threshold: float | None = None,
     verification: VerificationScores | None = None,
 ) -> Audit:
@@ -152,7 +183,7 @@ def audit_score_file(
     names = NameIndex(listed, scores)
     matched: dict[str, Trial] = {}
     failures = []
-    for trial in read_protocol(protocol):
+    for trial in read_protocol(protocol, subset):
         if (name := names.find(trial.name)) is None:
             failures.append(
                 Failure(trial.name, f"{trial.name} has no score in {printable(scores)}")
@@ -160,10 +191,12 @@ def audit_score_file(
         elif (first := matched.setdefault(name, trial)) is not trial:
             raise FileError(f"{name} in {scores} could be {first.name} or {trial.name}")
     _require_both_classes(list(matched.values()), failures)
+    if spare := listed.keys() - matched.keys():  # Those of other subsets are no fault.
+        spare -= {names.find(trial.name) for trial in read_protocol(protocol, ALL_SUBSETS)}
     failures += [
         Failure(name, f"{name} has no label in {printable(protocol)}")
         for name in listed
-        if name not in matched
+        if name in spare
     ]
     scored = [_scored(trial, listed[name]) for name, trial in matched.items()]
     summary = measuring.summarise(scores_of(scored), threshold, verification)

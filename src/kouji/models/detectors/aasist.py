@@ -1,10 +1,9 @@
 """AASIST and AASIST-L (Jung et al., arXiv:2110.01200), as their released checkpoints compute."""
 
-from dataclasses import dataclass
-
 import torch
 from torch import Tensor, nn
 
+from kouji.files import Record
 from kouji.models.detectors.encoder import (
     BANDS,
     SincFrontEnd,
@@ -18,21 +17,24 @@ from kouji.models.detectors.graph import (
     MixedGraph,
     MixedGraphAttention,
 )
+from kouji.models.limits import Count
 
 _MIXED_WIDTH = 32
 _TEMPERATURE = 2
 _MIXED_TEMPERATURE = 100
 
 
-@dataclass(frozen=True)
-class AasistConfig:
+class AasistConfig(Record, frozen=True, tag="aasist", tag_field="kind"):
     """The sizes in which AASIST and AASIST-L differ. The defaults are AASIST's."""
 
-    width: int = 64  # Channels of the encoder's last four blocks.
-    spectral_nodes: int = 11  # Kept by the first pooling.
-    temporal_nodes: int = 20
-    branch_spectral_nodes: int = 5  # Kept by the pooling inside each branch.
-    branch_temporal_nodes: int = 10
+    width: Count = 64  # Channels of the encoder's last four blocks.
+    spectral_nodes: Count = 11  # Kept by the first pooling.
+    temporal_nodes: Count = 20
+    branch_spectral_nodes: Count = 5  # Kept by the pooling inside each branch.
+    branch_temporal_nodes: Count = 10
+
+    def build(self) -> Aasist:
+        return Aasist(self)
 
 
 class _Branch(nn.Module):

@@ -6,6 +6,7 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from kouji.files import Record
 from kouji.models.detectors.encoder import (
     SincFrontEnd,
     build_encoder,
@@ -27,6 +28,13 @@ _BRANCH_NODES = 12
 _FINAL_NODES = 7
 
 
+class RawGatConfig(Record, frozen=True, tag="rawgat-st", tag_field="kind"):
+    fusion: Fusion  # Of the two graphs.
+
+    def build(self) -> RawGatSt:
+        return RawGatSt(self.fusion)
+
+
 class _Branch(nn.Module):
     """Band envelopes to a graph [batch, 12, 32], through an encoder of the branch's own."""
 
@@ -46,7 +54,7 @@ class _Branch(nn.Module):
 class RawGatSt(nn.Module):
     """Waveforms [batch, 64600] to logits [batch, 2]: a spectral and a temporal graph, fused."""
 
-    def __init__(self, fusion: Fusion = "mul") -> None:
+    def __init__(self, fusion: Fusion) -> None:
         super().__init__()
         self.fusion = fusion
         width = 2 * _BRANCH_WIDTH if fusion == "cat" else _BRANCH_WIDTH

@@ -1,28 +1,43 @@
-"""Kouji's own detector: a small convolutional network over the magnitude and phase below 4 kHz.
+"""Kouji's own detector: a small convolutional network over the magnitude and phase of speech.
 
 A vocoder's harmonics are steadier, or less coherent, than a larynx makes them. That shows in how
-the phase moves from frame to frame and from bin to bin, and in the band that outlasts noise, codecs
-and telephones. Level and silence are taken out before the first layer, so neither can be learnt.
+the phase moves from frame to frame and from bin to bin. Level and silence are taken out before the
+first layer, so neither can be learnt.
 """
 
 import math
+from typing import Annotated
 
 import torch
+from msgspec import Meta
 from torch import Tensor, nn
 from torch.nn import functional
 
 from kouji.audio import ANALYSIS_RATE
+from kouji.files import Record
+from kouji.models.limits import Count
 from kouji.models.precision import full_precision
 
 TRAINING_SAMPLES = ANALYSIS_RATE  # Evidence is local, so many short excerpts teach the most.
 
 _FFT_SIZE, _HOP = 512, 128
 _LONG, _SHORT = 512, 160  # Windows that resolve the harmonics, and the glottal pulses.
-_LOWEST_BIN, _BINS = 2, 128  # 62 Hz to 4 kHz
-_FLOOR = 1e-4  # Of the mean power in a bin of speech. What is fainter belongs to the room.
+_LOWEST_BIN = 2  # 62 Hz
+_VOICE_BINS = 128  # Up to 4 kHz: the band that sets the level, and that a telephone keeps.
 _SPEECH_RANGE = 10 ** (-25 / 10)  # Frames this far under the loudest count for half.
-_TIME_STRIDE = 4
+_TIME_STRIDE, _BIN_STRIDE = 4, 16
 _CHANNELS = 8
+
+
+class SpectralConfig(Record, frozen=True, tag="spectral", tag_field="kind"):
+    bins: Annotated[int, Meta(ge=_VOICE_BINS, le=240, multiple_of=_BIN_STRIDE)]  # 31.25 Hz each
+    # What lies this many decibels under the mean power in a bin of speech belongs to the room.
+    floor: float
+    upper_floor: float  # The same at 8 kHz, where speech is fainter. It slopes there from 4 kHz.
+    width: Count  # Channels of the first layers. Later ones have two and four times as many.
+
+    def build(self) -> SpectralNet:
+        return SpectralNet(self)
 
 
 class PhaseFrontEnd(nn.Module):
@@ -33,33 +48,38 @@ class PhaseFrontEnd(nn.Module):
 
     windows: Tensor
     advance: Tensor
+    floors: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, config: SpectralConfig) -> None:
         super().__init__()
         windows = [
             functional.pad(torch.hann_window(size), [(_FFT_SIZE - size) // 2] * 2) / math.sqrt(size)
             for size in (_LONG, _SHORT)
         ]
-        bins = torch.arange(_LOWEST_BIN, _LOWEST_BIN + _BINS)
+        # With a bin to spare, for the differences.
+        self.band = slice(_LOWEST_BIN - 1, _LOWEST_BIN + config.bins)
+        bins = torch.arange(self.band.start, self.band.stop)
+        upper = ((bins - _LOWEST_BIN) / _VOICE_BINS - 1).clamp(min=0)
+        decibels = config.floor + upper * (config.upper_floor - config.floor)
+        self.register_buffer("floors", 10 ** (-decibels / 10), persistent=False)
         self.register_buffer("windows", torch.stack(windows), persistent=False)
         # Undoes the turn that a tone at the centre of each bin makes in one hop.
-        advance = torch.exp(-2j * math.pi * bins * _HOP / _FFT_SIZE)
+        advance = torch.exp(-2j * math.pi * bins[1:] * _HOP / _FFT_SIZE)
         self.register_buffer("advance", advance, persistent=False)
 
     def forward(self, waveforms: Tensor) -> tuple[Tensor, Tensor]:
         spare = -waveforms.shape[1] % (_HOP * _TIME_STRIDE)
         padded = functional.pad(waveforms, (_FFT_SIZE // 2, _FFT_SIZE // 2 + spare))
         frames = padded.unfold(1, _FFT_SIZE, _HOP)
-        # Each has a frame and a bin to spare, for the differences.
+        # Each has a frame to spare too.
         long, short = (
-            torch.fft.rfft(frames * window)[..., _LOWEST_BIN - 1 : _LOWEST_BIN + _BINS].contiguous()
-            for window in self.windows
+            torch.fft.rfft(frames * window)[..., self.band].contiguous() for window in self.windows
         )
         long_power, short_power = ((s * s.conj()).real.contiguous() for s in (long, short))
-        loudness = long_power[:, 1:].mean(2) + 1e-20
+        loudness = long_power[:, 1:, : _VOICE_BINS + 1].mean(2) + 1e-20
         weights = loudness / (loudness + _SPEECH_RANGE * loudness.amax(1, keepdim=True))
         level = (weights * loudness).sum(1) / weights.sum(1)
-        floor = _FLOOR * level[:, None, None]
+        floor = self.floors * level[:, None, None]
 
         long_power, short_power = long_power + floor, short_power + floor
         sizes = torch.complex(*((p / floor).log() / 4 - 1 for p in (long_power, short_power)))
@@ -91,20 +111,22 @@ class _Residual(nn.Sequential):
 class SpectralNet(nn.Module):
     """Waveforms [batch, samples] of any length to logits [batch, 2], averaged over the speech."""
 
-    def __init__(self) -> None:
+    def __init__(self, config: SpectralConfig) -> None:
         super().__init__()
-        self.front_end = PhaseFrontEnd()
+        narrow, middle, wide = config.width, 2 * config.width, 4 * config.width
+        self.front_end = PhaseFrontEnd(config)
         self.layers = nn.Sequential(
-            _layer(_CHANNELS, 32, (4, 4), stride=(2, 2)),
-            _layer(32, 32, stride=(1, 2)),
-            _layer(32, 64, stride=(2, 2)),
-            _Residual(_layer(64, 64)),
-            _layer(64, 64, stride=(1, 2)),
-            _layer(64, 128, (1, _BINS // 16), padding=(0, 0)),  # Joins the bands of each frame.
-            _Residual(_layer(128, 128, (3, 1), padding=(1, 0))),
-            _Residual(_layer(128, 128, (3, 1), padding=(1, 0))),
+            _layer(_CHANNELS, narrow, (4, 4), stride=(2, 2)),
+            _layer(narrow, narrow, stride=(1, 2)),
+            _layer(narrow, middle, stride=(2, 2)),
+            _Residual(_layer(middle, middle)),
+            _layer(middle, middle, stride=(1, 2)),
+            # Joins the bands of each frame.
+            _layer(middle, wide, (1, config.bins // _BIN_STRIDE), padding=(0, 0)),
+            _Residual(_layer(wide, wide, (3, 1), padding=(1, 0))),
+            _Residual(_layer(wide, wide, (3, 1), padding=(1, 0))),
         )
-        self.output = nn.Linear(128, 2)
+        self.output = nn.Linear(wide, 2)
 
     def forward(self, waveforms: Tensor) -> Tensor:
         with full_precision(waveforms):

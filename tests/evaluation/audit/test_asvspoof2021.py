@@ -1,0 +1,69 @@
+"""Keys and scores in ASVspoof 2021's layouts, against the figures of its evaluation package."""
+
+import json
+
+import numpy as np
+import pytest
+
+SUBSETS = ("eval", "progress", "hidden")
+
+
+def write_track(folder, track):
+    """The official archive's layout, with random scores that are best in the eval subset."""
+    rng = np.random.default_rng(2021)
+    files = {name: [] for name in ("CM/trial_metadata.txt", "CM/ours/score.txt")}
+    files |= {name: [] for name in ("ASV/trial_metadata.txt", "ASV/ASVTorch_Kaldi/score.txt")}
+    key, scores, asv_key, asv_scores = files.values()
+    for number in range(1800):
+        genuine, subset = number % 4 == 0, number % 3
+        attack, label = ("bonafide",) * 2 if genuine else (f"A{7 + number % 13:02}", "spoof")
+        name, end = (
+            f"{track}_E_{number}",
+            f"{'trim' if subset == 2 else 'notrim'} {SUBSETS[subset]}",
+        )
+        if track == "LA":
+            key.append(f"LA_0009 {name} alaw ita_tx {attack} {label} {end}")
+        else:
+            vocoder = "bonafide" if genuine else "unknown"
+            key.append(f"TEF2 {name} nocodec vcc2020 {attack} {label} {end} {vocoder} - - - -")
+        scores.append(f"{name} {rng.normal(genuine * (3 - subset)):.6f}")
+        claims = {"target": 3, "nontarget": 0} if genuine else {"spoof": 2 + subset / 2}
+        for speaker, (claim, mean) in enumerate(claims.items()):
+            asv_key.append(f"LA_000{speaker} {name} alaw ita_tx {attack} {claim} {end}")
+            asv_scores.append(f"LA_000{speaker} {name} {rng.normal(mean):.6f}")
+    for name, lines in files.items():
+        (folder / track / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / track / name).write_text("\n".join(lines) + "\n")
+    return folder / track
+
+
+# The pooled EER and min t-DCF that github.com/asvspoof-challenge/2021 gives for these files.
+@pytest.mark.parametrize(
+    ("track", "subset", "eer", "min_tdcf"),
+    [
+        ("LA", None, 0.0588888889, 0.3084658804),
+        ("LA", "progress", 0.1733333333, 0.4942243647),
+        ("LA", "hidden", 0.3266666667, 0.838545404),
+        ("DF", None, 0.0588888889, None),
+    ],
+)
+def test_the_official_figures(kouji_command, tmp_path, track, subset, eer, min_tdcf):
+    keys = write_track(tmp_path, track)
+    options = ["--protocol", keys / "CM/trial_metadata.txt", "--scores", keys / "CM/ours/score.txt"]
+    options += ["--asv-scores", keys / "ASV/ASVTorch_Kaldi/score.txt"] if min_tdcf else []
+    options += ["--subset", subset] if subset else []
+    assert kouji_command("audit", *options, "-o", tmp_path / "out")[0] == 0
+    audit = json.loads((tmp_path / "out/report.json").read_text())["audit"]
+    assert (len(audit["clips"]), len(audit["attacks"]), audit["failures"]) == (600, 13, [])
+    assert audit["summary"]["eer"]["value"] == pytest.approx(eer, abs=1e-9)
+    assert audit["summary"]["min_tdcf_2021"] == pytest.approx(min_tdcf, abs=1e-9)
+
+
+def test_a_verifiers_key_that_is_elsewhere_is_asked_for(kouji_command, tmp_path):
+    keys = write_track(tmp_path, "LA")
+    (keys / "ASV/trial_metadata.txt").rename(tmp_path / "key.txt")
+    options = ["--protocol", keys / "CM/trial_metadata.txt", "--scores", keys / "CM/ours/score.txt"]
+    options += ["--asv-scores", keys / "ASV/ASVTorch_Kaldi/score.txt", "-o", tmp_path / "out"]
+    status, _, err = kouji_command("audit", *options)
+    assert (status, "--asv-protocol" in err) == (1, True)
+    assert kouji_command("audit", *options, "--asv-protocol", tmp_path / "key.txt")[0] == 0
