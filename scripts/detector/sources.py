@@ -1,0 +1,141 @@
+"""Openly licensed speech, genuine and synthetic. The detector's card credits each source.
+
+A function takes the folder that holds the repositories' clones, and yields whole utterances.
+"""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import batched, cycle, islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from vocoders import RATE
+
+from kouji.audio import Samples, read_audio, resample
+from kouji.audio.conditions import trim_silence
+from kouji.audio.transmission import SpeechCodec, mp3, opus
+from kouji.corpus.layouts import read_corpus
+from kouji.synthesis import Synthesizer
+
+# Never trained or tuned on: not their clips, their voices or their test sentences.
+TEST_SPEAKERS = {"SSB0139", "S0150", "S0252", "S0913"}
+_OPEN_LICENCE = re.compile(r"License: (CC0|CC.BY.4|public domain|apache|\S+/by/4)", re.IGNORECASE)
+
+
+class Utterance(NamedTuple):
+    speaker: str
+    text: str  # Or any other name that no utterance of another text has.
+    samples: Samples
+    # Like the codec of its file. A vocoder wipes that one's traces, so a copy gets this one's.
+    codec: SpeechCodec | None = None
+
+
+def _spread[Item](items: Iterable[Item], count: int) -> list[Item]:
+    """Up to `count`, drawn the same way every time."""
+    listed = list(items)
+    return [listed[at] for at in np.random.default_rng(0).permutation(len(listed))[:count]]
+
+
+def _files(folder: Path, pattern: str, count: int) -> list[Path]:
+    if not (found := sorted(folder.glob(pattern))):
+        raise SystemExit(f"{folder} has no {pattern}; see docs/detector-card.md")
+    return _spread(found, count)
+
+
+def librispeech(clones: Path) -> Iterator[Utterance]:
+    """Four stretches from each of 251 readers of train-clean-100."""
+    for file in _files(clones / "Resemblyzer/audio_data", "librispeech_train*/*.flac", 251):
+        samples = read_audio(file)
+        for number, part in enumerate(
+            np.array_split(samples, min(4, len(samples) // RATE // 3 + 1))
+        ):
+            yield Utterance(f"libri-{file.stem.split('-')[0]}", f"{file.stem}/{number}", part)
+
+
+def common_voice(clones: Path) -> Iterator[Utterance]:
+    """59 languages. Mainland Mandarin is left to the corpus, whose test part it overlaps."""
+    for table in _files(clones / "rsample-100-cv-corpus-6.1-2020-12-11", "*/validated.tsv", 99):
+        language = table.parent.name
+        with table.open(encoding="utf-8") as lines:
+            rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
+        adults = [row for row in rows if row["age"] != "teens" and language != "zh-CN"]
+        for row in adults[: 100 if language.startswith("zh") else 16]:
+            if (file := table.parent / "clips" / row["path"]).exists():
+                yield Utterance(f"cv_{row['client_id'][:8]}", file.stem, read_audio(file), mp3(32))
+
+
+def mandarin(corpus: Path) -> Iterator[Utterance]:
+    """The speakers of Common Voice and THCHS-30 in the voices' own corpus."""
+    test_texts = {recording.text for recording in read_corpus(corpus / "test.tsv")}
+    counts: Counter[str] = Counter()
+    for item in read_corpus(corpus / "train.tsv"):
+        counts[item.speaker] += 1
+        wanted = item.speaker not in TEST_SPEAKERS and item.text not in test_texts
+        if wanted and counts[item.speaker] <= (14 if item.speaker.startswith("cv_") else 60):
+            yield Utterance(item.speaker, item.text, read_audio(item.audio), opus(28))
+
+
+def kathleen(clones: Path) -> Iterator[Utterance]:
+    for file in _files(clones / "dataset-voice-kathleen", "data/*.wav", 250):
+        yield Utterance("kathleen", file.stem, read_audio(file))
+
+
+def kerstin(clones: Path) -> Iterator[Utterance]:
+    for file in _files(clones / "dataset-voice-kerstin", "verified/*[05].flac", 200):
+        yield Utterance("kerstin", file.stem, read_audio(file))
+
+
+def yue_tan(clones: Path) -> Iterator[Utterance]:
+    """Mandarin words of two or more syllables, four to an utterance."""
+    folder = clones / "audio-cmn/96k/hsk"
+    words = _files(folder, "cmn-???*.mp3", 1200) + _files(folder, "cmn-??.mp3", 1000)
+    for files in batched(words, 4, strict=False):
+        samples = np.concatenate([trim_silence(read_audio(file)) for file in files])
+        yield Utterance("yue-tan", files[0].stem, samples, mp3(96, 24_000))
+
+
+def cosyvoice(clones: Path) -> Iterator[Utterance]:
+    for file in _files(clones / "hsk-sentences-audio", "dist/audio/hsk[3-6]-????.mp3", 600):
+        yield Utterance("cosyvoice", file.stem, read_audio(file), mp3(64, 24_000))
+
+
+def piper(clones: Path) -> Iterator[Utterance]:
+    """Samples of the voices that were trained from scratch on openly licensed speech."""
+    for card in _files(clones / "piper-samples", "samples/*/*/*/*/MODEL_CARD", 999):
+        facts, voice = card.read_text("utf-8"), "-".join(card.parent.parts[-3:])
+        if _OPEN_LICENCE.search(facts) and not re.search("fine-?tuned", facts, re.IGNORECASE):
+            files = _spread(sorted(card.parent.glob("*.mp3")), 450 if "libritts" in voice else 90)
+            for file in files:
+                samples = read_audio(file)
+                for number, part in enumerate(np.array_split(samples, 3 if len(files) == 1 else 1)):
+                    name = f"{voice}-{file.stem}"
+                    yield Utterance(name, f"{name}/{number}", part, mp3(64, 24_000))
+
+
+def larynx(clones: Path) -> Iterator[Utterance]:
+    """Glow-TTS with HiFi-GAN, in 51 voices."""
+    for file in _files(clones / "larynx", "local/*/*/samples/*.wav", 150):
+        yield Utterance(file.parts[-3], "/".join(file.parts[-3:]), read_audio(file))
+
+
+def listed(listing: Path, count: int) -> Iterator[Utterance]:
+    """Any corpus that `kouji prepare` reads, such as the Kokoro speech of the voices' recipe."""
+    for item in _spread(read_corpus(listing), count):
+        codec = None if item.audio.suffix in (".wav", ".flac") else opus(32, 24_000)
+        yield Utterance(item.speaker, item.text, read_audio(item.audio), codec)
+
+
+def spoken(model: Path | None, texts: Sequence[str], count: int) -> Iterator[Utterance]:
+    """A model's voices in turn, at several speeds and pitches."""
+    synthesizer, rng = Synthesizer(model, threads=1), np.random.default_rng(0)
+    lines = islice(zip(cycle(texts), cycle(synthesizer.voices)), count)
+    for seed, (text, voice) in enumerate(lines):
+        pitch = rng.uniform(-2, 2) * (rng.random() < 0.4)
+        speech = synthesizer.speak(
+            text, voice, speed=rng.uniform(0.9, 1.15), seed=seed, pitch=pitch
+        )
+        # With no speaker named, the voices are heard in every part, as users will hear them.
+        yield Utterance("", text, resample(speech.samples, speech.sample_rate, RATE))

@@ -1,0 +1,138 @@
+"""Vocoders and neural codecs. Each makes a fake that differs from a recording in nothing else."""
+
+from functools import cache
+from pathlib import Path
+
+import librosa
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch.nn import functional
+
+from kouji.audio import Samples, resample
+
+RATE = 16_000  # Hz
+
+
+def griffin_lim(samples: Samples, rng: Generator) -> Samples:
+    """Keep the magnitudes, or only their mel bands, and search for phases that fit them."""
+    size = int(rng.choice([512, 1024]))
+    framing = {"n_fft": size, "hop_length": size // 4, "window": torch.hann_window(size)}
+    target = torch.stft(torch.from_numpy(samples), **framing, return_complex=True).abs()
+    if rng.random() < 0.7:
+        to_mel = torch.from_numpy(librosa.filters.mel(sr=RATE, n_fft=size, n_mels=80))
+        target = (torch.linalg.pinv(to_mel) @ (to_mel @ target)).clamp(min=0)
+    phases = torch.from_numpy(rng.uniform(0, 2 * np.pi, target.shape)).float()
+    spectrum = previous = torch.polar(target, phases)
+    for _ in range(rng.integers(10, 40)):
+        rebuilt = torch.stft(torch.istft(spectrum, **framing), **framing, return_complex=True)
+        # Momentum, as in the fast form of the algorithm.
+        spectrum, previous = target * torch.sgn(rebuilt + 0.9 * (rebuilt - previous)), rebuilt
+    return torch.istft(spectrum, **framing).numpy()
+
+
+def world(samples: Samples, rng: Generator) -> Samples:
+    """WORLD, the source-filter vocoder of statistical synthesis and classic voice conversion."""
+    import pyworld
+
+    pitch, envelope, aperiodicity = pyworld.wav2world(samples.astype(np.float64), RATE)
+    pitch *= 2 ** rng.uniform(-0.15, 0.15)
+    return pyworld.synthesize(pitch, envelope, aperiodicity, RATE).astype(np.float32)
+
+
+@cache
+def _mimi() -> torch.nn.Module:
+    from transformers import MimiModel
+
+    return MimiModel.from_pretrained("kyutai/mimi").eval()
+
+
+@torch.inference_mode()
+def mimi(samples: Samples, rng: Generator) -> Samples:
+    """Kyutai's Mimi, a codec whose tokens speech language models predict."""
+    model = _mimi()
+    rate = model.config.sampling_rate
+    waveform = torch.from_numpy(resample(samples, RATE, rate))[None, None]
+    codes = model.encode(waveform, num_quantizers=int(rng.choice([8, 16, 32]))).audio_codes
+    return resample(model.decode(codes).audio_values[0, 0].numpy(), rate, RATE)[: len(samples)]
+
+
+class Lyra:
+    """Google's Lyra 2: SoundStream's encoder and adversarial decoder, 20 ms at a time."""
+
+    _FRAME = 320  # samples
+
+    def __init__(self, repository: Path) -> None:
+        from ai_edge_litert.interpreter import Interpreter
+
+        def load(name: str) -> Interpreter:
+            return Interpreter(str(repository / f"lyra/model_coeffs/{name}.tflite"), num_threads=1)
+
+        self._encoder = load("soundstream_encoder").get_signature_runner()
+        self._decoder = load("lyragan").get_signature_runner()
+        quantiser = load("quantizer")
+        self._quantise, self._restore = map(quantiser.get_signature_runner, ("encode", "decode"))
+
+    def __call__(self, samples: Samples, rng: Generator) -> Samples:
+        # 3.2, 6 or 9.2 kbit/s; or no quantiser, which leaves only the decoder's traces.
+        codebooks = rng.choice([16, 30, 46, 0, 0])
+        lead = 10 * self._FRAME  # Of silence, in which the networks forget the last clip.
+        frames = np.pad(samples, (lead, -len(samples) % self._FRAME)).reshape(-1, 1, self._FRAME)
+        decoded = []
+        for frame in frames:
+            latent = self._encoder(input_audio=frame)["output_0"]
+            if codebooks:
+                count = np.array(codebooks, np.int32)
+                codes = self._quantise(input_frames=latent, num_quantizers=count)["output_0"]
+                latent = self._restore(encoding_indices=codes)["output_0"]
+            decoded.append(self._decoder(input_audio=latent)["output_0"][0])
+        return np.concatenate(decoded)[lead : lead + len(samples)]
+
+
+class HifiGan:
+    """The authors' HiFi-GAN V2 for LJSpeech, run straight from its checkpoint's tensors."""
+
+    _RATE, _FFT_SIZE, _HOP = 22_050, 1024, 256
+    _STRIDES, _DILATIONS, _KERNELS = (8, 8, 2, 2), (1, 3, 5), 3
+
+    def __init__(self, checkpoint: Path) -> None:
+        self._tensors = torch.load(checkpoint, "cpu", weights_only=True)["generator"]
+        filters = librosa.filters.mel(sr=self._RATE, n_fft=self._FFT_SIZE, n_mels=80, fmax=8000)
+        self._to_mel = torch.from_numpy(filters)
+
+    def _layer(self, name: str) -> tuple[torch.Tensor, torch.Tensor]:
+        size, direction, bias = (
+            self._tensors[f"{name}.{part}"] for part in ("weight_g", "weight_v", "bias")
+        )
+        return size * functional.normalize(direction, dim=(1, 2)), bias
+
+    def _convolve(self, name: str, signal: torch.Tensor, dilation: int = 1) -> torch.Tensor:
+        return functional.conv1d(signal, *self._layer(name), padding="same", dilation=dilation)
+
+    def _block(self, name: str, signal: torch.Tensor) -> torch.Tensor:
+        for index, dilation in enumerate(self._DILATIONS):
+            change = functional.leaky_relu(signal, 0.1)
+            change = self._convolve(f"{name}.convs1.{index}", change, dilation)
+            change = functional.leaky_relu(change, 0.1)
+            signal = signal + self._convolve(f"{name}.convs2.{index}", change)
+        return signal
+
+    @torch.inference_mode()
+    def __call__(self, samples: Samples, rng: Generator) -> Samples:
+        waveform = resample(0.95 * samples / np.abs(samples).max(), RATE, self._RATE)
+        window = torch.hann_window(self._FFT_SIZE)
+        spectrum = torch.stft(
+            torch.from_numpy(waveform), len(window), self._HOP, window=window, return_complex=True
+        )
+        signal = self._convolve("conv_pre", (self._to_mel @ spectrum.abs()).clamp(1e-5).log()[None])
+        for stage, stride in enumerate(self._STRIDES):
+            signal = functional.conv_transpose1d(
+                functional.leaky_relu(signal, 0.1),
+                *self._layer(f"ups.{stage}"),
+                stride,
+                stride // 2,
+            )
+            blocks = range(stage * self._KERNELS, (stage + 1) * self._KERNELS)
+            signal = sum(self._block(f"resblocks.{n}", signal) for n in blocks) / self._KERNELS
+        output = self._convolve("conv_post", functional.leaky_relu(signal)).tanh()
+        return resample(output[0, 0].numpy(), self._RATE, RATE)[: len(samples)]
