@@ -98,7 +98,25 @@ def test_resuming_reuses_analyses_but_sees_an_edited_recording(corpus, tmp_path)
     )
     assert after.key != before.key
     assert after.frames == pytest.approx(before.frames, abs=3)
-    assert written == {file: file.stat().st_mtime_ns for file in written}
+    unchanged = {file: time for file, time in written.items() if file.stem != before.key}
+    assert unchanged == {file: file.stat().st_mtime_ns for file in unchanged}
+
+
+def test_an_earlier_corpus_leaves_no_clips_behind_and_the_users_files_stay(corpus, tmp_path):
+    prepare(corpus, tmp_path / "data")
+    (tmp_path / "data/clips/00").mkdir(exist_ok=True)
+    (tmp_path / "data/clips/00/mine.safetensors").touch()
+    corpus.write_text("path,text\n1.wav,请问去地铁站应该怎么走？", "utf-8")
+    (clip,) = prepare(corpus, tmp_path / "data").clips
+    assert {file.stem for file in tmp_path.glob("data/clips/*/*")} == {clip.key, "mine"}
+
+
+@pytest.mark.parametrize("name", ["data.json", ALIGNMENTS, "left_out.tsv", "report.html"])
+def test_a_file_that_kouji_did_not_write_is_not_replaced(corpus, name):
+    (corpus.parent / name).write_text('{"mine": 1}')
+    with pytest.raises(FileError, match="would be replaced"):
+        prepare(corpus, corpus.parent)
+    assert (corpus.parent / name).read_text() == '{"mine": 1}'
 
 
 def test_damaged_data_is_an_error(prepared, tmp_path):

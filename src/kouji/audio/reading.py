@@ -137,6 +137,11 @@ def distinct_channels(path: PathLike) -> range:
     return range(len(correlations) if correlations.min() < _ALIKE else 0)
 
 
+def file_rate(path: PathLike) -> int:
+    """The rate, in Hz, at which a file's audio begins."""
+    return next(_decode(path, float("inf"))).rate
+
+
 def stream_audio(
     path: PathLike,
     max_seconds: float = float("inf"),

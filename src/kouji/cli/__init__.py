@@ -22,7 +22,7 @@ COMMANDS = {
     "book": ("books:book", None, "Turn a book into an audiobook; the same command resumes."),
     "dub": ("books:dub", None, "Speak subtitles into a track, each line within its cue."),
     "serve": ("serving:serve", "serve", "Serve OpenAI's speech API and a web page."),
-    "prepare": ("training:prepare", "lab", "Turn a corpus into training data."),
+    "prepare": ("preparing:prepare", "lab", "Turn recordings into training data."),
     "train": ("training:train", "lab", "Train a model; the same command resumes."),
     "export": ("training:export", "lab", "Turn a run into a model folder."),
     "evaluate": ("evaluating:evaluate", "lab", "Measure a model beside real speech."),

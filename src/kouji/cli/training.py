@@ -1,37 +1,11 @@
-"""`kouji prepare`, `kouji train` and `kouji export`."""
+"""`kouji train` and `kouji export`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from kouji.audio.spec import USUAL
-
 Output = Annotated[Path, Parameter(alias="-o")]
-
-
-def prepare(corpus: Path, /, *, output: Output, sample_rate: int = USUAL.rate) -> None:
-    """Turn a corpus into training data. The same command resumes.
-
-    Parameters
-    ----------
-    corpus
-        A manifest with the columns path, text and, optionally, speaker and pinyin; or a folder
-        in AISHELL-3's or LJSpeech's layout.
-    output
-        The folder for the prepared data.
-    sample_rate
-        In Hz: 16000, 24000, 32000 or 48000. A preset of another rate resamples as it reads.
-    """
-    from kouji.corpus import preparation
-    from kouji.corpus.prepared import LEFT_OUT
-
-    done = preparation.prepare(corpus, output, sample_rate)
-    speakers = {clip.speaker for clip in done.clips}
-    held_out = sum(clip.split == "validation" for clip in done.clips)
-    print(f"Clips: {len(done.clips)} ({done.hours:.2f} hours), {held_out} of them held out")
-    print(f"Speakers: {len(speakers)}")
-    print(f"Left out: {len(done.left_out)}, listed with reasons in {output / LEFT_OUT}")
 
 
 def train(

@@ -1,37 +1,41 @@
-"""A forced aligner, trained on the corpus itself from a flat start.
+"""A forced aligner, and the measure of how well a clip's audio fits its text.
 
-Diagonal Gaussians find the phones roughly; a small network, trained on their labels, refines them.
+Both rest on a small bundled network that tells the phones' states apart in anyone's speech, so a
+small corpus is aligned as well as a large one. `scripts/train_aligner.py` makes it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
+import safetensors.torch
 import torch
-from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from kouji.audio.spec import ANALYSIS
 from kouji.corpus.analysis import Analysis
-from kouji.corpus.chain import STATE_COUNT, Alignment, Chain
-from kouji.progress import track
+from kouji.corpus.chain import FIRST_ENGLISH_STATE, SILENCE, STATE_COUNT, Alignment, Chain
 
-_GAUSSIAN_ROUNDS, _NETWORK_ROUNDS = 10, 3
-_CONTEXT = (-2, 0, 2)  # frames that the network sees
+WEIGHTS = Path(__file__).with_name("aligner.safetensors")
+FEATURES = 33  # 13 cepstra, their slopes, 6 curvatures, and voicing
 
-# Features [frames, width] to log likelihoods [frames, STATE_COUNT].
-Scorer = Callable[[Tensor], Tensor]
+_WIDTH = 144
+_CLIPS_FOR_A_SCALE = 100
+_BENEFIT_OF_DOUBT = 20  # imaginary frames that fit, since a lone syllable is little evidence
+_STRETCH = 96  # frames: 1.5 s, which is longer than a cough or an accent's odd word
 
-
-class Utterance(NamedTuple):
-    chain: Chain
-    features: Tensor  # [frames, width], half precision to save memory
-    active: NDArray[np.bool_]  # [frames]
+type Scores = NDArray[np.float32]  # [frames, STATE_COUNT], scaled log likelihoods
 
 
-class Aligned(NamedTuple):
-    alignment: Alignment
-    misfit: float  # mean gap, in log likelihood, between the path and each frame's best state
+class Fit(NamedTuple):
+    """How far, in log likelihood a frame, the text's states fall short of the likeliest ones."""
+
+    overall: float
+    worst_stretch: float
+    worst_seconds: float  # the middle of that stretch
 
 
 class SpeakerScale:
@@ -39,12 +43,17 @@ class SpeakerScale:
 
     def __init__(self, analyses: Iterable[Analysis]) -> None:
         speech = np.concatenate([_with_deltas(clip)[clip.active] for clip in analyses])
-        self._mean, self._deviation = speech.mean(axis=0), speech.std(axis=0) + 1e-3
+        self.mean, self.deviation = speech.mean(axis=0), speech.std(axis=0) + 1e-3
 
-    def utterance(self, chain: Chain, analysis: Analysis) -> Utterance:
-        scaled = (_with_deltas(analysis) - self._mean) / self._deviation
-        features = torch.from_numpy(np.column_stack([scaled, analysis.voiced])).half()
-        return Utterance(chain, features, analysis.active)
+    @classmethod
+    def of(cls, data: Path, keys: Iterable[str]) -> Self:
+        """From stored analyses. Keys are hashes, so the lowest are a fair sample."""
+        return cls(Analysis.load(data, key) for key in sorted(keys)[:_CLIPS_FOR_A_SCALE])
+
+    def features(self, analysis: Analysis) -> Tensor:
+        """[frames, FEATURES]"""
+        scaled = (_with_deltas(analysis) - self.mean) / self.deviation
+        return torch.from_numpy(np.column_stack([scaled, analysis.voiced]))
 
 
 def _with_deltas(analysis: Analysis) -> NDArray[np.float32]:
@@ -53,81 +62,65 @@ def _with_deltas(analysis: Analysis) -> NDArray[np.float32]:
     return np.column_stack([cepstra, deltas, np.gradient(deltas[:, :6], axis=0)])
 
 
-def train_aligner(utterances: Sequence[Utterance]) -> Scorer:
-    """Viterbi training: fit a scorer to the labels, relabel with it, and repeat."""
-    features = torch.cat([utterance.features for utterance in utterances])
-    labels = [utterance.chain.spread_evenly(utterance.active) for utterance in utterances]
-    network, rounds = _Network(features.shape[1]), _GAUSSIAN_ROUNDS + _NETWORK_ROUNDS
-    for number in track(range(1, rounds + 1), "Learning to align"):
-        fit = _fit_gaussians if number <= _GAUSSIAN_ROUNDS else network.fit
-        scorer = fit(features, torch.from_numpy(np.concatenate(labels)))
-        if number < rounds:
-            labels = Parallel(-1, prefer="threads")(delayed(_label)(scorer, u) for u in utterances)
-    return scorer
+class StateNetwork(nn.Module):
+    """Classifies each frame from the 8 on either side: too few to guess it from the words."""
+
+    log_prior: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.opening = _convolution(FEATURES, size=5, dilation=1)
+        self.blocks = nn.ModuleList(_convolution(_WIDTH, 3, dilation) for dilation in (1, 2, 3))
+        self.output = nn.Linear(_WIDTH, STATE_COUNT + 1)
+        self.register_buffer("log_prior", torch.zeros(STATE_COUNT + 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """[clips, frames, FEATURES] to log posteriors [clips, frames, STATE_COUNT + 1].
+
+        English has its own distribution, whose silence is the extra state. Were it to compete with
+        Mandarin, the network would tell them apart by the few voices that it heard speak English.
+        """
+        hidden = self.opening(features.mT)
+        for block in self.blocks:
+            hidden = hidden + block(hidden)
+        languages = self.output(hidden.mT).tensor_split([FIRST_ENGLISH_STATE], dim=-1)
+        return torch.cat([logits.log_softmax(dim=-1) for logits in languages], dim=-1)
+
+    @torch.no_grad()
+    def score(self, features: Tensor) -> Scores:
+        log_likelihood = self(features[None])[0] - 0.7 * self.log_prior
+        # Doubled, which the cost of a pause is set for.
+        return 2 * log_likelihood[:, :STATE_COUNT].numpy()
 
 
-def _label(scorer: Scorer, utterance: Utterance) -> NDArray[np.int64]:
-    return utterance.chain.states[utterance.chain.search(scorer(utterance.features).numpy())]
+def _convolution(inputs: int, size: int, dilation: int) -> nn.Module:
+    convolution = nn.Conv1d(inputs, _WIDTH, size, padding="same", dilation=dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm1d(_WIDTH), nn.ReLU())
 
 
-def align(scorer: Scorer, utterance: Utterance) -> Aligned:
-    scores = scorer(utterance.features).numpy()
-    path = utterance.chain.search(scores)
-    gaps = scores.max(axis=1) - scores[np.arange(len(path)), utterance.chain.states[path]]
-    return Aligned(utterance.chain.alignment(path), float(gaps.sum() / utterance.active.sum()))
+@cache
+def bundled_network() -> StateNetwork:
+    with torch.random.fork_rng(devices=[]):
+        network = StateNetwork()
+    network.load_state_dict(safetensors.torch.load_file(WEIGHTS))
+    return network.eval()
 
 
-def _moments(features: Tensor) -> Tensor:
-    return torch.cat([features.float(), features.float().square()], dim=1)
-
-
-def _fit_gaussians(features: Tensor, labels: Tensor) -> Scorer:
-    sums = torch.zeros(STATE_COUNT, 2 * features.shape[1])
-    for some_features, their_labels in zip(features.split(8192), labels.split(8192), strict=True):
-        sums.index_add_(0, their_labels, _moments(some_features))
-    # Five imaginary standard normal frames keep rare states defined.
-    counts = torch.bincount(labels, minlength=STATE_COUNT)[:, None] + 5
-    first, second = sums.chunk(2, dim=1)
-    mean = first / counts
-    variance = ((second + 5) / counts - mean.square()).clamp(min=0.1)
-    weight = torch.cat([mean / variance, -0.5 / variance], dim=1)
-    bias = -0.5 * (mean.square() / variance + variance.log()).sum(dim=1)
-    return lambda frames: nn.functional.linear(_moments(frames), weight, bias)
-
-
-class _Network:
-    """A classifier of frames into states, which goes on learning from round to round."""
-
-    def __init__(self, width: int) -> None:
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(0)
-            self._layers = nn.Sequential(
-                nn.Linear(width * len(_CONTEXT), 256),
-                nn.ReLU(),
-                nn.Linear(256, 256),
-                nn.ReLU(),
-                nn.Linear(256, STATE_COUNT),
-            )
-        self._optimizer = torch.optim.Adam(self._layers.parameters(), 2e-3)
-        self._shuffle = torch.Generator().manual_seed(0)
-
-    def _logits(self, features: Tensor, frames: Tensor) -> Tensor:
-        around = (frames[:, None] + torch.tensor(_CONTEXT)).clamp(0, len(features) - 1)
-        return self._layers(features[around].flatten(1).float())
-
-    def fit(self, features: Tensor, labels: Tensor) -> Scorer:
-        # One pass over a large corpus; smaller batches give a small one as many updates as it can.
-        batch_size = min(1024, max(16, len(labels) // 200))
-        for frames in torch.randperm(len(labels), generator=self._shuffle).split(batch_size):
-            self._optimizer.zero_grad()
-            nn.functional.cross_entropy(self._logits(features, frames), labels[frames]).backward()
-            self._optimizer.step()
-        log_prior = (torch.bincount(labels, minlength=STATE_COUNT) + 50.0).log()
-
-        @torch.no_grad()
-        def scorer(clip: Tensor) -> Tensor:
-            log_posterior = self._logits(clip, torch.arange(len(clip))).log_softmax(dim=1)
-            # Doubled to about the Gaussians' range, which the cost of a pause is set for.
-            return 2 * (log_posterior - 0.7 * log_prior)
-
-        return scorer
+def align(scores: Scores, chain: Chain) -> tuple[Alignment | None, Fit]:
+    """There is no alignment if the audio is too short for the text."""
+    if len(scores) < chain.min_frames:
+        return None, Fit(np.inf, np.inf, 0)
+    path = chain.search(scores)
+    states, alignment = chain.states[path], chain.alignment(path)
+    best_mandarin = scores[:, :FIRST_ENGLISH_STATE].max(axis=1)
+    best_english = np.maximum(scores[:, FIRST_ENGLISH_STATE:].max(axis=1), scores[:, SILENCE])
+    best = np.where(states < FIRST_ENGLISH_STATE, best_mandarin, best_english)
+    gaps = best - scores[np.arange(len(path)), states]
+    # Silence that is heard as silence says nothing about the text.
+    overall = gaps.sum() / (((states != SILENCE) | (gaps > 0)).sum() + _BENEFIT_OF_DOUBT)
+    # A cough before the speech does no harm, since it is trimmed away.
+    first = alignment.durations[0] - alignment.trimmed()[0]
+    kept = gaps[first : first + alignment.trimmed().sum()]
+    stretches = np.convolve(kept, np.full(_STRETCH, 1 / _STRETCH))
+    middle = max(0, first + stretches.argmax() - _STRETCH // 2) / ANALYSIS.frame_rate
+    return alignment, Fit(float(overall), float(stretches.max()), float(middle))

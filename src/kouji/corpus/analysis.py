@@ -1,21 +1,23 @@
 """One recording to the arrays that alignment and training need, kept so that work resumes."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.fft
 import scipy.signal
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from kouji.audio import Samples, read_audio, resample, set_level
 from kouji.audio.spec import ANALYSIS, AudioSpec
 from kouji.audio.spectrum import mel_filters
 from kouji.corpus.cache import FULL_SCALE, Arrays, ClipCache, recording_key
+from kouji.corpus.contents import MAX_SECONDS, MIN_SECONDS
 from kouji.corpus.pitch import track_pitch
+from kouji.corpus.sound import clipped_share
 from kouji.errors import AudioError
-
-MIN_SECONDS, MAX_SECONDS = 0.2, 30
 
 _WINDOW = 512  # samples
 _MEL = mel_filters(_WINDOW, 40)
@@ -28,6 +30,7 @@ class Analysis(NamedTuple):
     voiced: NDArray[np.bool_]  # [frames]
     active: NDArray[np.bool_]  # [frames], whether the frame is loud enough to be speech
     cepstra: NDArray[np.float16]  # [frames, 13]
+    clipped: NDArray[np.float64] = np.zeros(1)  # share of samples; format 1 did not measure it
 
     @classmethod
     def load(cls, data: Path, key: str) -> Self:
@@ -51,6 +54,7 @@ def analyse(samples: Samples, audio: AudioSpec) -> Analysis:
         voiced=pitch.voiced,
         active=pitch.voiced | (decibels > max(loud - 30, quiet + 5)),
         cepstra=_cepstra(narrow),
+        clipped=np.array([clipped_share(whole_frames, audio.rate)]),
     )
 
 
@@ -76,3 +80,9 @@ def analyse_file(audio: Path, data: Path, spec: AudioSpec) -> str | AudioError:
         return ClipCache(data).keep(f"{recording_key(audio)}-{spec.rate}", work_out)
     except AudioError as error:
         return error
+
+
+def analyse_files(files: Iterable[Path], data: Path, spec: AudioSpec) -> Iterator[str | AudioError]:
+    """`analyse_file` on all cores, in order."""
+    tasks = (delayed(analyse_file)(file, data, spec) for file in files)
+    return Parallel(-1, return_as="generator")(tasks)

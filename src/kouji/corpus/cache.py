@@ -1,8 +1,9 @@
 """What has been worked out from each recording, kept on disk so that no job does it twice."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from kouji.errors import AudioError, FileError
-from kouji.files import atomic
+from kouji.files import atomic, writing
 
 FULL_SCALE = 32767  # Of stored samples, which have 16 bits.
+_KEY = re.compile(r"[0-9a-f]{24}(-\d+)?")  # a recording's, and perhaps a rate
 
 type Arrays = Mapping[str, NDArray[Any]]
 
@@ -52,6 +54,21 @@ class ClipCache:
         """Part of one array, for which the rest is not read."""
         with self._opened(key) as file:
             return file.get_slice(name)[start:end]
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Delete what is left of an earlier corpus, or of recordings since edited."""
+        for path in list(self._folder.glob("*/*.safetensors")):
+            if path.stem not in keys and _KEY.fullmatch(path.stem):
+                with writing(path):
+                    path.unlink()
+                with suppress(OSError):
+                    path.parent.rmdir()
+
+    def remove_unfinished(self) -> None:
+        """A full disk or Ctrl-C kills the other workers, in the middle of their writing."""
+        for path in list(self._folder.glob("*/.*.partial.safetensors")):
+            with suppress(OSError):
+                path.unlink()
 
     @contextmanager
     def _opened(self, key: str) -> Iterator[Any]:

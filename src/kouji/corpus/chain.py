@@ -23,7 +23,8 @@ from kouji.text.phones import (
 
 SILENCE = 0  # The one state that START, PAUSE and END share.
 MIN_PAUSE = 5  # frames, 80 ms; a shorter silence is the closure of the next consonant
-_PAUSE_COST = 12.0  # log likelihood
+PAUSE_COST = 12.0  # log likelihood
+KEPT_SILENCE = (6, 10)  # frames, before and after a clip's speech
 
 _LENGTHS = dict.fromkeys(INITIALS, 2) | {"'": 1} | dict.fromkeys(FINALS, 3)
 _LENGTHS |= dict.fromkeys(ENGLISH_VOWELS, 2) | dict.fromkeys(ENGLISH_CONSONANTS, 2)
@@ -32,11 +33,18 @@ _STATES = {
     for (phone, length), end in zip(_LENGTHS.items(), accumulate(_LENGTHS.values()), strict=True)
 }
 STATE_COUNT = 1 + sum(_LENGTHS.values())
+FIRST_ENGLISH_STATE = _STATES[ENGLISH_VOWELS[0]].start
 
 
 class Alignment(NamedTuple):
     tokens: NDArray[np.uint8]  # [tokens, 3]: phone, tone, boundary
     durations: NDArray[np.int16]  # [tokens], frames
+
+    def trimmed(self) -> NDArray[np.int16]:
+        """The durations without long silences at the edges."""
+        durations = self.durations.copy()
+        durations[[0, -1]] = durations[[0, -1]].clip(max=KEPT_SILENCE)
+        return durations
 
 
 class Chain:
@@ -55,16 +63,9 @@ class Chain:
         self.states = np.concatenate(states)
         self.min_frames = int((~self._optional).sum())
 
-    def spread_evenly(self, active: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """The flat start: each frame's state if all states took equal shares of the speech."""
-        spoken = self.states[self.states != SILENCE]
-        labels = np.full(len(active), SILENCE)
-        labels[active] = spoken[np.arange(active.sum()) * len(spoken) // active.sum()]
-        return labels
-
     def search(self, log_likelihood: NDArray[np.float32]) -> NDArray[np.int64]:
         """Each frame's place in the chain, given scores [frames, STATE_COUNT]."""
-        return best_path(log_likelihood.take(self.states, axis=1), self._optional, _PAUSE_COST)
+        return best_path(log_likelihood.take(self.states, axis=1), self._optional, PAUSE_COST)
 
     def alignment(self, path: NDArray[np.int64]) -> Alignment:
         durations = np.bincount(self._token_of_state[path], minlength=len(self._tokens))

@@ -26,7 +26,7 @@ from kouji.files import PathLike, Record, atomic, read_bytes, read_record, write
 from kouji.text.phones import MANDARIN_PHONES, PHONES
 
 FORMAT_VERSION = 2
-INDEX, ALIGNMENTS, LEFT_OUT = "data.json", "alignments.safetensors", "left_out.tsv"
+INDEX, ALIGNMENTS = "data.json", "alignments.safetensors"
 
 Split = Literal["train", "validation"]
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from kouji.audio import Samples, read_audio
 from kouji.corpus.layouts import Recording, read_corpus
+from kouji.corpus.whisper import MAX_SECONDS
 from kouji.errors import AudioError, CorpusError, TextError
 from kouji.evaluation.measures.identity import Embedding, SpeakerEncoder, unit
 from kouji.evaluation.measures.pauses import Span
-from kouji.evaluation.measures.recognition import MAX_SECONDS
 from kouji.files import PathLike
 from kouji.synthesis.model_folder import Voice
 from kouji.text import read

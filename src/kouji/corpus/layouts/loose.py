@@ -1,6 +1,7 @@
 """A folder of audio in no published layout, with whatever text lies beside it."""
 
 import logging
+import os
 import re
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _PLAIN_SUFFIXES = (".txt", ".lab")
 _LISTING_SUFFIXES = (".tsv", ".csv", ".list", ".jsonl")
 _NOT_A_SCRIPT = re.compile(r"(?i)readme|licen[cs]e|notice|copying|说明")
 _LANGUAGE_TAG = re.compile(r"(?i)\.(zh|ch[ist]|zho|cmn)([-_]\w+)*$")  # as in talk.zh-CN.srt
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python keeps such bytes of a name
 _log = logging.getLogger(__name__)
 
 
@@ -49,8 +51,14 @@ def read_single(audio: Path) -> list[Recording]:
 def _users_files(folder: Path) -> list[Path]:
     """Leaves out what `kouji prepare` wrote, since its output may lie inside the corpus."""
     files = list(files_under(folder))
+    if garbled := next((file for file in files if _UNDECODED.search(str(file))), None):
+        raise CorpusError(
+            f"the name {os.fsencode(garbled)!r} is not UTF-8; rename the files, or unpack their "
+            "archive again with `unzip -O gbk`"
+        )
     outputs = [file.parents[1] for file in files if file.parts[-2:] == (CUTS, CUTS_INDEX)]
-    ours = [output / name for output in outputs for name in (CUTS, MANIFEST)]
+    manifests = f"{Path(MANIFEST).stem}*"  # with its earlier copies
+    ours = [path for output in outputs for path in (output / CUTS, *output.glob(manifests))]
     return [f for f in files if f.name != LEFT_OUT and not any(map(f.is_relative_to, ours))]
 
 

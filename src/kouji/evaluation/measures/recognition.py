@@ -7,17 +7,12 @@ import jiwer
 import opencc
 import torch
 
-from kouji.audio import ANALYSIS_RATE, Samples
+from kouji.corpus.whisper import WHISPER, Whisper
 from kouji.errors import TextError
 from kouji.files import Record
-from kouji.pretrained import loading
-from kouji.progress import track
 from kouji.text import read
 from kouji.training.hardware import best_device, has_fast_bfloat16
 
-WHISPER = "openai/whisper-small"
-MAX_SECONDS = 30  # Whisper's window
-_BATCH = 8  # clips
 _SIMPLIFY = opencc.OpenCC("t2s")
 
 
@@ -26,39 +21,16 @@ class Transcript(Record, frozen=True):
     heard: str
 
 
-class Recogniser:
-    """Greedy decoding in a given language, with no prompt, so that nothing hints at the answer."""
+class Recogniser(Whisper):
+    """Whisper at this machine's fastest."""
 
     def __init__(self, model: str = WHISPER) -> None:
-        from transformers import WhisperForConditionalGeneration, WhisperProcessor
-
-        self._device = best_device()
-        self._dtype = torch.bfloat16 if has_fast_bfloat16(self._device) else torch.float32
-        with loading(f"the recogniser {model}", "name another, or a folder, with --recogniser"):
-            self._processor = WhisperProcessor.from_pretrained(model)
-            network = WhisperForConditionalGeneration.from_pretrained(model, dtype=self._dtype)
-        self._network = torch.nn.Module.to(network, self._device)
-
-    def transcribe(self, clips: Sequence[Samples], language: str = "zh") -> list[str]:
-        if max(map(len, clips)) > MAX_SECONDS * ANALYSIS_RATE:
-            raise TextError(f"a line takes over {MAX_SECONDS} s to say; split it")
-        firsts = track(range(0, len(clips), _BATCH), "Recognising")
-        batches = (self._transcribe_batch(clips[at : at + _BATCH], language) for at in firsts)
-        return [text for batch in batches for text in batch]
+        device = best_device()
+        super().__init__(model, device, torch.bfloat16 if has_fast_bfloat16(device) else None)
 
     def english_words(self, text: str) -> list[str]:
         """By Whisper's own normaliser, so that "$12" and "twelve dollars" are the same."""
         return self._processor.tokenizer.normalize(text).split()
-
-    def _transcribe_batch(self, clips: Sequence[Samples], language: str) -> list[str]:
-        inputs = self._processor(list(clips), sampling_rate=ANALYSIS_RATE, return_tensors="pt")
-        # More than anyone says in the time, yet an end to the loops that Whisper falls into.
-        limit = 16 + 14 * max(map(len, clips)) // ANALYSIS_RATE
-        features = inputs.input_features.to(self._device, self._dtype)
-        tokens = self._network.generate(
-            features, language=language, task="transcribe", max_new_tokens=limit
-        )
-        return self._processor.batch_decode(tokens, skip_special_tokens=True)
 
 
 class ErrorRates(NamedTuple):

@@ -1,0 +1,1 @@
+"""Long recordings to short clips, and a manifest of them that the user can correct."""
