@@ -1,0 +1,81 @@
+"""Rebuild the bundled voices from their public sources. The same command resumes.
+
+python scripts/voices/build.py runs/voices --common-voice cv-corpus/zh-CN/validated.tsv
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import cyclopts
+import soundfile
+import sources
+from kokoro import RATE, Kokoro, phonemes
+from lines import BLENDS, lines
+from sources import Row
+
+import kouji
+from kouji.corpus.preparation import prepare
+from kouji.corpus.prepared import INDEX
+from kouji.export.folder import export
+from kouji.files import atomic, write_table
+from kouji.progress import track
+from kouji.synthesis.model_folder import BUNDLED
+from kouji.synthesis.parallel import map_ahead, usable_cores
+from kouji.training.loop import train
+from kouji.training.settings import load_settings
+
+# Clean speech fills most of each batch, because a voice is about as good as its data.
+WEIGHTS = {"cosyvoice": 2, "kokoro": 1.5, "real": 0.6, "words": 0.4}
+VOICES = {"qing": {"cosyvoice": 1.0}} | {name: {name: 1.0} for name in BLENDS}
+# Kokoro's Mandarin tones are inexact, so its blends take the default voice's tune.
+MANNERS = {name: {"cosyvoice": 1.0} for name in BLENDS}
+
+
+def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> Iterator[Row]:
+    kokoro, script = Kokoro(fetched / "package/voices"), list(lines(fetched, longer_mandarin))
+
+    def speak(number: int) -> Row:
+        speaker, blend, text = script[number]
+        path, syllables = output / f"{speaker}-{number}.flac", kouji.read(text).syllables
+        if not path.exists():
+            samples = kokoro.speak(phonemes(syllables), blend)
+            with atomic(path) as scratch:
+                soundfile.write(scratch, samples * min(1, 0.95 / abs(samples).max()), RATE)
+        return Row(path, speaker, text, " ".join(syllable.pinyin for syllable in syllables))
+
+    spoken = map_ahead(speak, iter(range(len(script))), usable_cores())
+    yield from track(spoken, "Kokoro is speaking", len(script))
+
+
+def build(work: Path, /, *, common_voice: Path, output: Path = BUNDLED) -> None:
+    """Gather, prepare, train and export.
+
+    Parameters
+    ----------
+    work
+        A folder for the sources, the prepared data and the run.
+    common_voice
+        A manifest of Mozilla Common Voice's Mandarin, such as its validated.tsv.
+    output
+        The model folder to write.
+    """
+    work, fetched = work.resolve(), work.resolve() / "sources"
+    sources.fetch(fetched)
+    amateurs = list(sources.common_voice(common_voice.resolve()))
+    corpora: dict[str, Iterable[Row]] = {
+        "cosyvoice": sources.cosyvoice(fetched, work / "padded"),
+        "kokoro": kokoro_speech(fetched, [row.text for row in amateurs], work / "kokoro"),
+        "real": [*amateurs, *sources.kathleen(fetched)],
+        "words": sources.words(fetched, work / "padded"),
+    }
+    for name, rows in corpora.items():
+        if not (work / "prepared" / name / INDEX).exists():
+            write_table(work / f"{name}.tsv", Row._fields, rows)
+            prepare(work / f"{name}.tsv", work / "prepared" / name, RATE)
+    settings = load_settings("swift", Path(__file__).with_name("bundled.toml"))
+    train({work / "prepared" / name: w for name, w in WEIGHTS.items()}, work / "run", settings)
+    export(work / "run", output, VOICES, trainable=True, int8=True, manners=MANNERS)
+
+
+if __name__ == "__main__":
+    cyclopts.run(build)
