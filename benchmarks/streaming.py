@@ -101,7 +101,7 @@ def tokens(text: str) -> Iterator[str]:
 def first_live_sounds(synthesizer: kouji.Synthesizer) -> None:
     """From the token that ends a text's first clause to its sound."""
     clauses = [clause + "，" for clause in re.findall(r"(?<=[。？！])\w+", PROSE)]
-    for name, form in {"plain": "{}", "Markdown": "## **1.** [见](a.md){}"}.items():
+    for name, form in {"plain": "{}", "Markdown": "## **注意**[这里](a.md){}"}.items():
         milliseconds = []
         for clause in clauses[:FIRST_CHUNK_ROUNDS]:
             live, (*earlier, last) = synthesizer.live(), tokens(form.format(clause))

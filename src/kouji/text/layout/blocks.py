@@ -22,9 +22,11 @@ _TABLE_ROW = Pattern(rf"""
     [ \t\ufeff]*+ \| (?: [ \t] | .*?{HANZI}[ ]?\|.*\| | [^-+=<>]*\|.*\|[ \t]*\Z )
 """)
 _FENCE = Pattern(r"[ \t\ufeff]*+ (?:\d+\.[ ])? (?: (`{3,16}+)[^`]*\Z | (~{3,16}+)[ ]?[a-z]+\Z )")
+_LATE_FENCE = Pattern(r"(?<!`) ```[a-z]+ \Z")
 _LINK_DEFINITION = Pattern(r"[ ]{0,3} \[[^\]^]+\]: [ ]* <?(?:https?:|[./\#])")
+# Not a tag that is only talked about.
 _HIDDEN_ELEMENT = Pattern(rf"""
-    <!-- | (?={HIDDEN_TAG}) <(\w++) (?!>[ ]?(?:标签|元素|[和与或、中里的是]))  # not one talked about
+    <!-- | (?={HIDDEN_TAG}) <(\w++) (?!>[ ]?(?:标签|元素|[和与或、中里的是]))
 """)
 _FRONT_MATTER = Pattern(r"\r?\n [a-z_-]{1,24} :[ ]")
 
@@ -58,6 +60,12 @@ def hidden_lines(line: str) -> tuple[int, str] | None:
     if definition := _LINK_DEFINITION.match(line):
         return definition.end(), r"(?=[\r\n])"
     return None
+
+
+def late_fence(line_end: str) -> int | None:
+    """Where a block of code opens, if it was not given a line of its own."""
+    fence = _LATE_FENCE.search(line_end) if line_end.count("```") == 1 else None
+    return fence.start() if fence else None
 
 
 def hidden_element(clause: str) -> tuple[int, str] | None:

@@ -35,7 +35,7 @@ _RAISED = str.maketrans("0123456789-−+n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻�
 _ADDRESS = Pattern(r"[/.:\#] | \A\Z")
 _TALKED_ABOUT = Pattern(r"[ ]?(?:标签|元素)")
 
-_NUMBERS = r"[1-9]\d{0,2} (?:[ ]?[-–~,，][ ]?[1-9]\d{0,2})*"
+_NUMBERS = r"(?: [1-9]\d? (?:[ ]?[-–~,，][ ]?[1-9]\d?)* | [1-9]\d\d )"
 _CITATION_LINK = Pattern(r"\[ (?:\^?\d+\^? | \[\d+\] | citation:\d+) \] \(")
 _CITATION = Pattern(rf"""
     (?: \[\^[\w-]+\^?\] | \[(?:citation|cite|ref|web|source)[:_][ ]?[\d, ]+\] | 【[\d:]+†[^】]*】
@@ -45,9 +45,9 @@ _CITATION = Pattern(rf"""
 # What a bare [1] can be a note to, and what makes it a value, an index or a key instead.
 _CITED = Pattern(rf"(?: {HANZI} | [。，；！？”）》%>.)\d] | \*\* | [A-Za-z][ ] ) [ ]? \Z")
 _BRACKETED_VALUE = Pattern(r"""
-    (?:[是为在于按选第到和与或=∈∪∩]
-     | 区间|数组|列表|范围|向量|矩阵|集合|[义值]域|输[入出]|返回|回复|选择|点击|编号)
-    [ ]? \Z
+    (?: [是按选第=∈∪∩] | 区间|数组|列表|范围|向量|矩阵|集合|坐标|取值|[义值]域|输[入出]|返回|回复
+      | 选择|点击|编号 ) [ ]? \[
+  | [为在于到和与或] [ ]? \[ \d+ [,，]
 """)
 _REFERENCE_LINK = Pattern(rf"\[ (?=[^\[\]]*{HANZI}) ([^\[\]]+) (\]\[[A-Za-z\d_ -]*\])")
 
@@ -205,7 +205,8 @@ class Clause:
             self._claim(*link.span(2))
         for found in self._matches(_CITATION):
             before = self._text[max(0, found.start() - 4) : found.start()]
-            if not found["bare"] or (_CITED.search(before) and not _BRACKETED_VALUE.search(before)):
+            value = _BRACKETED_VALUE.search(before[-3:] + "[" + found[0][1:])
+            if not found["bare"] or (_CITED.search(before) and not value):
                 self._claim(*found.span(), skipped=True)
 
     def _stars(self) -> None:

@@ -126,8 +126,11 @@ class Layout:
 
     def _clause(self, text: str, end: int, context: int = _CONTEXT) -> list[Run]:
         clause = text[self._position : end]
-        if hidden := blocks.hidden_element(clause):
+        fence = blocks.late_fence(clause) if text.startswith(("\r", "\n"), end) else None
+        if hidden := blocks.hidden_lines(clause) if fence == 0 else blocks.hidden_element(clause):
             return self._hide(*hidden)
+        if fence:
+            clause, end = clause[:fence], self._position + fence
         before = self._line_so_far(context)
         shift = self._offset + self._position - len(before)
         self._position = end
