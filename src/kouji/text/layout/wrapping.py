@@ -26,6 +26,7 @@ _NUMBER_IN_PROSE = Pattern(rf"{HANZI} [ ]? (?:[-¥$€£] | [-¥$€£]?{_NUMBER
 _NUMBER_UNFINISHED = Pattern(rf"""
     [了为是有达约共于到至在计价费近超过出长高重宽深需要收付款资额从用] [ ]? [-¥$€£]?{_NUMBER} \Z
 """)
+_NO_SENTENCE = Pattern(r"[\d.,]*+ \w{0,3} [，。！？；]")  # too little to stand alone
 _ONLY_ENDS_A_NUMBER = Pattern(r"[%％‰℃] | [.,]\d")
 _DATE_OR_TIME = Pattern(r"(?:19|20)\d\d[-/.年] | \d\d?[月:：]")
 _UNIT = Pattern(rf"(?:{MEASURE}|[年月日万亿]|[kmc]?[gml](?![A-Za-z]))")
@@ -83,6 +84,7 @@ def _splits_a_number(line: str, following: str) -> bool:
         return True
     if not _PUNCTUATED.search(following) or _DATE_OR_TIME.match(following):
         return False
+    unfinished = _ends_in(_NUMBER_UNFINISHED, line) or bool(_NO_SENTENCE.match(following))
     if not following[0].isdigit():
-        return _ends_in(_NUMBER_UNFINISHED, line) and bool(_UNIT.match(following))
-    return not line[-1].isdigit() or following[0] == "0" or _ends_in(_NUMBER_UNFINISHED, line)
+        return unfinished and bool(_UNIT.match(following))
+    return unfinished or not line[-1].isdigit() or following[0] == "0"
