@@ -5,8 +5,8 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 import pytest
-from edge_tts.communicate import mkssml
-from edge_tts.data_classes import TTSConfig
+from edge_tts.config import TTSConfig
+from edge_tts.protocol import mkssml
 
 from kouji.synthesis import Passage
 from kouji.synthesis.casting import Cast
