@@ -1,6 +1,6 @@
 """Each interface beside `Synthesizer.speak`, then many clients at once. Linux only.
 
-python benchmarks/serving.py [--rounds N] [--threads N] [--seconds N] [--clients N]
+python benchmarks/serving.py [--only NAME] [--characters N] [--threads N] [--seconds N]
 
 Audio is raw and at the model's rate, so that no encoder is timed. A client keeps its connection,
 and does no more with the audio than receive it.
@@ -36,7 +36,7 @@ import kouji
 from kouji.audio.encoding import FORMATS
 
 SENTENCES = re.findall(".+?[。？！]", PROSE)
-LONG, FRAGMENT, LONGEST_IN_LOAD = 4000, 3, 200  # characters
+FRAGMENT, LONGEST_IN_LOAD = 3, 200  # characters
 SPEECH = "/v1/audio/speech"
 
 Client = Callable[[str], object]  # returns once it has all of a text's audio
@@ -189,16 +189,19 @@ def cost(client: Client, text: str, cpu_seconds: Callable[[], float]) -> tuple[f
     return time.perf_counter() - start, cpu_seconds() - cpu_start
 
 
-def compare(server: Server, synthesizer: kouji.Synthesizer, rounds: int) -> None:
+def compare(server: Server, synthesizer: kouji.Synthesizer, options: argparse.Namespace) -> None:
     """Median ratios. `speak` runs just before each, so that a change of load falls on both."""
-    inputs = SENTENCES * rounds, [prose(LONG, 100 * start) for start in range(rounds)]
+    rounds, long = options.rounds, options.characters
+    inputs = SENTENCES * rounds, [prose(long, 100 * start) for start in range(rounds)]
     length = statistics.median(map(len, SENTENCES))
     print(f"Times `speak` on {synthesizer.threads} threads, by the clock (and by CPU time)")
-    print(f"{'':26}{length:5g} characters {LONG:,} characters")
+    print(f"{'':26}{length:5g} characters {long:,} characters")
     with ExitStack() as stack:
         own, rate = python_clients(synthesizer, stack), synthesizer.sample_rate
         served = http_clients(server, rate, stack) | websocket_clients(server, rate, stack)
         for name, client in (own | served | wyoming_clients(server, stack)).items():
+            if not re.search(options.only, name):
+                continue
             cpu_seconds, cells = time.process_time if name in own else server.cpu_seconds, []
             client(PROSE[:100])
             for texts in inputs:
@@ -210,7 +213,7 @@ def compare(server: Server, synthesizer: kouji.Synthesizer, rounds: int) -> None
                 by_clock, by_cpu = map(statistics.median, zip(*ratios, strict=True))
                 cells.append(f"{by_clock:.2f} ({by_cpu:.2f})")
             print(f"{name:26}{cells[0]:>16}{cells[1]:>17}", flush=True)
-    for text in (prose(20), prose(LONG)):
+    for text in (prose(20), prose(long)):
         waits = [server.speak(text, "pcm", hang_up=True).first_byte_seconds for _ in range(5)]
         print(f"First byte, {len(text):,} characters: {1000 * statistics.median(waits):.0f} ms")
 
@@ -242,6 +245,8 @@ def load(server: Server, clients: int, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", help="a pattern for the interfaces' names")
+    parser.add_argument("--characters", type=int, default=4000, help="in the long input")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, help="the default is all cores")
     parser.add_argument("--seconds", type=float, default=60, help="of load; 0 leaves it out")
@@ -249,7 +254,7 @@ def main() -> None:
     options = parser.parse_args()
     synthesizer = kouji.Synthesizer(threads=options.threads)
     with own_server(synthesizer.threads) as server:
-        compare(server, synthesizer, options.rounds)
+        compare(server, synthesizer, options)
         if options.seconds:
             load(server, options.clients, options.seconds)
 
