@@ -73,6 +73,11 @@ class LiveSpeech:
             self._chunks.close()
             self._working.release()
 
+    @property
+    def may_speak(self) -> bool:
+        """If not, `ready` has nothing to give, and is not worth a trip to another thread."""
+        return self._may_speak
+
     def ready(self) -> Iterator[Speech]:
         """The chunks that can be made from the text so far. It never waits for more."""
         while self._may_speak and (chunk := self._next()):

@@ -93,7 +93,8 @@ class Turn:
                 self._unread.clear()
                 if is_last := self._ended:
                     live.flush()
-                yield live.ready(), is_last
+                if is_last or live.may_speak:
+                    yield live.ready(), is_last
         finally:
             live.cancel()
 
