@@ -62,8 +62,7 @@ def spd_say(keyed_server, tmp_path):
     (tmp_path / "modules").mkdir()
     shutil.copy(ROOT / "integrations/kouji-generic.conf", tmp_path / "modules")
     (tmp_path / "speechd.conf").write_text(
-        'AudioOutputMethod "alsa"\nAudioALSADevice "null"\nDefaultVolume 100\nDefaultModule kouji\n'
-        'AddModule "kouji" "sd_generic" "kouji-generic.conf"\n'
+        'AudioOutputMethod "alsa"\nAudioALSADevice "null"\nDefaultVolume 100\n'
     )
     (tmp_path / "aplay").write_text(f"#!/bin/sh\ncat > {tmp_path}/heard.wav\n")
     (tmp_path / "aplay").chmod(0o755)
@@ -78,7 +77,12 @@ def spd_say(keyed_server, tmp_path):
     }
 
     def say(*arguments):
-        subprocess.run(["spd-say", "--wait", *arguments], env=environment, check=True, timeout=30)
+        subprocess.run(
+            ["spd-say", "--wait", "-o", "kouji-generic", *arguments],
+            env=environment,
+            check=True,
+            timeout=30,
+        )
         return soundfile.read(tmp_path / "heard.wav")[0]
 
     command = ["speech-dispatcher", "-s", "-C", tmp_path, "-S", socket, "-L", tmp_path, "-t", "0"]
