@@ -1,10 +1,12 @@
 """What is promised of the bundled model."""
 
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
 import kouji
+from kouji.audio import ANALYSIS_RATE
 from kouji.evaluation.measures.identity import SpeakerEncoder, unit
 from kouji.synthesis.model_folder import BUNDLED, TRAINABLE
 from kouji.training.run_folder import load_trained
@@ -41,11 +43,7 @@ def test_six_voices_differ_clearly_and_two_are_high():
         "河对岸有一片绿色的竹林。弟弟把房间收拾得干干净净。",
         "雪停了，整个村庄一片洁白。晚上记得关灯。",
     )
-    prints = np.array(
-        [
-            [encoder.embed(synthesizer.speak(t, v.name, seed=0).samples) for t in texts]
-            for v in VOICES
-        ]
-    )
+    speak = partial(synthesizer.speak, seed=0, sample_rate=ANALYSIS_RATE)
+    prints = np.array([[encoder.embed(speak(t, v.name).samples) for t in texts] for v in VOICES])
     assert (prints[:, 0] @ prints[:, 1].T).argmax(axis=1).tolist() == list(range(len(VOICES)))
     assert max(unit(a) @ unit(b) for a, b in combinations(prints.mean(axis=1), 2)) < 0.9

@@ -67,6 +67,11 @@ def at_any_level(speech: Samples, length: int, rng: Generator) -> Samples:
     return apply_gain(set_level(np.resize(speech, length)), rng.uniform(-25, 14))
 
 
+def recorded_elsewhere(speech: Samples, rng: Generator) -> Samples:
+    """The same voice through another room and microphone, with noise 15 to 45 dB under it."""
+    return _with_coloured_noise(_filtered(speech, rng), rng.uniform(15, 45), rng)
+
+
 def vary(speech: Samples, length: int, rng: Generator) -> Samples:
     """`length` samples of trimmed `speech`, repeated if it is short, in random surroundings.
 

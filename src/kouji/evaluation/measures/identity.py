@@ -1,45 +1,68 @@
-"""Speaker similarity, by the cosine between Resemblyzer's voice embeddings."""
+"""Speaker similarity, by the cosine between embeddings from a small encoder of Kouji's own.
 
-from importlib import metadata
+Learnt filters respond to patches of the log mel spectrogram. The mean and spread of each over a
+clip are projected onto the directions that part speakers best, whatever their room and microphone.
+`scripts/train_speaker_encoder.py` fits both, and measures them on other speakers.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import torch
+import safetensors.numpy
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from torch import nn
 
 from kouji.audio import Samples, set_level, speech_span
 from kouji.audio.spectrum import mel_filters
 
-Embedding = NDArray[np.float32]  # [256], of unit length
+Floats = NDArray[np.float32]
+Embedding = Floats  # [96], of unit length
 
-_FFT_SIZE, _HOP, _BANDS, _WIDTH = 400, 160, 40, 256
-_WINDOW, _STRIDE = 160, 77  # frames
+WEIGHTS = Path(__file__).with_name("speaker_encoder.safetensors")
+_FFT_SIZE, _HOP, _BANDS = 400, 160, 80
+_PATCH, _STRIDE = 3, 2  # frames
+_DECADES = 8  # of power under the loudest band, below which all is silence
+_WINDOW = np.hanning(_FFT_SIZE + 1)[:-1].astype(np.float32)
+_MEL = mel_filters(_FFT_SIZE, _BANDS)
 
 
-class SpeakerEncoder(nn.Module):
-    """Resemblyzer's network on its own weights. Its code no longer imports, so it is not used."""
+class Affine(NamedTuple):
+    matrix: Floats  # [inputs, outputs]
+    offset: Floats  # [outputs]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.lstm = nn.LSTM(_BANDS, _WIDTH, num_layers=3, batch_first=True)
-        self.linear = nn.Linear(_WIDTH, _WIDTH)
-        path = metadata.distribution("resemblyzer").locate_file("resemblyzer/pretrained.pt")
-        stored = torch.load(str(path), map_location="cpu", weights_only=True)["model_state"]
-        self.load_state_dict({name: stored[name] for name in self.state_dict()})
-        self._filters = torch.from_numpy(mel_filters(_FFT_SIZE, _BANDS))
+    def __call__(self, values: Floats) -> Floats:
+        return values @ self.matrix + self.offset
 
-    @torch.no_grad()
-    def embed(self, samples: Samples) -> Embedding:
-        """The mean embedding of 1.6-second windows of the levelled, trimmed clip."""
-        speech = torch.from_numpy(set_level(samples)[slice(*speech_span(samples))])
-        window = torch.hann_window(_FFT_SIZE)
-        spectrum = torch.stft(
-            speech, _FFT_SIZE, _HOP, window=window, pad_mode="constant", return_complex=True
+
+class SpeakerEncoder:
+    def __init__(self, path: Path = WEIGHTS) -> None:
+        stored = safetensors.numpy.load_file(path)
+        self._filters, self._projection = (
+            Affine(*(stored[f"{name}.{part}"].astype(np.float32) for part in Affine._fields))
+            for name in ("filters", "projection")
         )
-        mel = spectrum.abs().square().T @ self._filters
-        _, (hidden, _) = self.lstm(mel.unfold(0, min(_WINDOW, len(mel)), _STRIDE).transpose(1, 2))
-        return unit(nn.functional.normalize(self.linear(hidden[-1]).relu()).mean(0).numpy())
+
+    def embed(self, samples: Samples) -> Embedding:
+        """Of speech at 16 kHz. Its level and the silence at its ends make no difference."""
+        return unit(self._projection(statistics(patches(samples), self._filters)))
 
 
-def unit(vector: NDArray[np.float32]) -> Embedding:
+def patches(samples: Samples) -> Floats:
+    """[patches, bands * frames of each] of the levelled and trimmed clip, in decades of power."""
+    speech = set_level(samples)[slice(*speech_span(samples))]
+    speech = np.pad(speech, (0, max(0, _FFT_SIZE + _PATCH * _HOP - len(speech))))
+    frames = sliding_window_view(speech, _FFT_SIZE)[::_HOP] * _WINDOW
+    mel = np.log10(np.square(np.abs(np.fft.rfft(frames))) @ _MEL + 1e-10, dtype=np.float32)
+    found = sliding_window_view(mel.clip(min=mel.max() - _DECADES), _PATCH, axis=0)[::_STRIDE]
+    return found.reshape(len(found), -1)
+
+
+def statistics(patches: Floats, filters: Affine) -> Floats:
+    """[2 * filters]. Responses are sparse, and the root evens out their variance."""
+    responses = filters(patches).clip(min=0)
+    return np.sqrt(np.concatenate([responses.mean(axis=0), responses.std(axis=0)]))
+
+
+def unit(vector: Floats) -> Embedding:
     return vector / np.linalg.norm(vector)
