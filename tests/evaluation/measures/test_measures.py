@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 import speechmos.dnsmos
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 import kouji
 from kouji.audio import ANALYSIS_RATE, resample
@@ -49,7 +49,7 @@ def test_a_clip_is_nearest_to_its_own_speaker(spoken_corpus):
 
 def test_whisper_understands_the_bundled_voice(spoken_corpus, tmp_path, kouji_command):
     try:
-        snapshot_download(WHISPER, allow_patterns=["*.json", "*.txt", "*.safetensors"])
+        hf_hub_download(WHISPER, "model.safetensors")
     except OSError as error:
         pytest.skip(f"{WHISPER} cannot be had: {error}")
     (tmp_path / "lines.txt").write_text("今天天气很好。\n\n请问去地铁站应该怎么走？", "gbk")
