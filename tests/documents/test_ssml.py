@@ -73,11 +73,32 @@ def test_readings(body, expected):
         ('"date" format="ymd"', "20260304", "二零二六年三月四日"),
         ('"date" format="md"', "3/4", "三月四日"),
         ('"time"', "2:05", "两点零五分"),
+        ('"time" format="hms12"', "4:30pm", "十六点三十分"),
     ],
 )
 def test_say_as(attributes, content, expected):
     said = syllables(document(f"<say-as interpret-as={attributes}>{content}</say-as>"))
     assert "".join(syllable.character for syllable in said) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "words"),
+    [
+        ("digits", "A10", "A one zero"),
+        ("cardinal", "1984", "one thousand nine hundred eighty-four"),
+        ("ordinal", "3", "third"),
+        ("date", "2026-03-08", "2026-03-08"),
+    ],
+)
+def test_say_as_keeps_the_language_of_its_sentence(kind, content, words):
+    def said(text, english=True):
+        utterances = Passage(text, english=english).utterances()
+        return [syllable.pinyin for each in utterances for syllable in each.syllables]
+
+    element = f'<say-as interpret-as="{kind}">{content}</say-as>'
+    assert said(document(f"The answer is {element}")) == said(f"The answer is {words}")
+    assert not said(document(f"答案是{element}"))[-1].isupper()
+    assert not said(document(f"The answer is {element}"), english=False)[-1].isupper()
 
 
 def test_spans_are_places_in_the_document():

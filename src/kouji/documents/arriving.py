@@ -21,7 +21,8 @@ class ArrivingText:
 
     def __init__(self, lexicon: Lexicon | None, ssml: bool, english: bool, layout: bool) -> None:
         self._reader = partial(Reader, lexicon, english=english)
-        self._ssml, self._layout, self._splitter = ssml, layout, Splitter()
+        self._ssml, self._english, self._layout = ssml, english, layout
+        self._splitter = Splitter()
         self._start = self._length = 0  # where the present text starts, and where it has come to
         self._held: list[str] = []  # while it may be SSML
         self._opening = ""  # the first of what is held
@@ -42,7 +43,7 @@ class ArrivingText:
             if self._ssml and not final and may_be_ssml(self._opening):
                 return iter([])
             fragment, self._held, self._opening = "".join(self._held), [], ""
-            if self._ssml and (markup := parse_ssml(fragment)):
+            if self._ssml and (markup := parse_ssml(fragment, self._english)):
                 return marked_up_utterances(markup, self._reader(layout=False), self._splitter)
             self._plain = PlainText(self._reader(layout=self._layout), self._splitter)
         return self._plain.utterances(fragment, final)

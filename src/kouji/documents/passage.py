@@ -27,7 +27,7 @@ class Passage:
         """`english` is for a model that has English phones."""
         check_text(text)
         self.text, self.english = text, english
-        self._markup = parse_ssml(text) if ssml else None
+        self._markup = parse_ssml(text, english) if ssml else None
         layout = layout and not self._markup  # SSML says for itself how it is to be read.
         self._reader = partial(
             Reader, lexicon, polyphones=polyphones, english=english, layout=layout

@@ -11,6 +11,7 @@ from kouji.documents import ssml_values
 from kouji.documents.azure import is_azure_voice
 from kouji.documents.utterances import Style
 from kouji.errors import TextError
+from kouji.text.english.stretches import english_stretches
 from kouji.text.layout import Run, SourceMap
 
 MAX_BREAK_SECONDS = 30
@@ -43,6 +44,7 @@ _REQUIRED = {"phoneme": "ph", "say-as": "interpret-as", "sub": "alias"}
 _REWRITING = ("phoneme", "say-as", "sub")
 _EDGE_MARKS = {"p": "\n", "s": "。"}
 _BREAK_MARK = "；"  # It keeps sandhi and numbers from running on across a break.
+_CONTEXT = 200  # characters
 
 
 @dataclass
@@ -73,10 +75,13 @@ class _Element:
     closing_seconds: float = 0.0
 
 
-def parse_ssml(text: str) -> Markup | None:
-    """None unless `text` opens as an SSML document does, so that "a<b" and "A&B" stay text."""
+def parse_ssml(text: str, english: bool) -> Markup | None:
+    """None unless `text` opens as an SSML document does, so that "a<b" and "A&B" stay text.
+
+    `english` is for a model that has English phones.
+    """
     opening = _OPENING.match(text)
-    return _Parser(text, opening.end()).parse() if opening else None
+    return _Parser(text, opening.end(), english).parse() if opening else None
 
 
 def may_be_ssml(opening: str) -> bool:
@@ -92,12 +97,12 @@ def total_break(sections: Iterable[Section]) -> float | None:
 
 
 class _Parser:
-    def __init__(self, document: str, start: int) -> None:
-        self._document, self._start = document, start
+    def __init__(self, document: str, start: int, english: bool) -> None:
+        self._document, self._start, self._english = document, start, english
         self._bytes = document[start:].encode("utf-8", "surrogatepass")
         self._place = (0, start)  # the same point in bytes and in characters
         self._expat = expat.ParserCreate("utf-8")
-        self._last_said = ""  # one character
+        self._last_said = ""  # up to `_CONTEXT` characters
         self._length = 0  # of the plain text
         self._runs: list[Run] = []
         self._sections = [Section(0, Style())]
@@ -202,7 +207,7 @@ class _Parser:
             if not (text := text.lstrip()):
                 return
             start, self._on_new_line = end - len(text) if verbatim else start, False
-            if self._last_said and (self._last_said + text[0]).isascii():
+            if self._last_said and (self._last_said[-1] + text[0]).isascii():
                 self._add(Run(start, "", " ", " "))
         run = Run(start, self._document[start:end], text, text)
         if self._open[-1].name in _REWRITING:
@@ -220,8 +225,8 @@ class _Parser:
             said = ssml_values.with_pinyin(content, attributes["ph"], alphabet)
         else:
             kind, layout = attributes["interpret-as"], attributes.get("format", "")
-            said = ssml_values.say_as(content, kind, layout)
-            if kind == "ordinal" and self._last_said == "第":
+            said = ssml_values.say_as(content, kind, layout, self._is_in_english(content))
+            if kind == "ordinal" and self._last_said.endswith("第"):
                 said = said.removeprefix("第")
         start, end = (runs[0].start, runs[-1].end) if runs else (self._position(),) * 2
         if name == "phoneme" and said.count("[") == end - start:
@@ -230,6 +235,12 @@ class _Parser:
                 self._add(Run(offset, note[0], note, note[0]))
         else:
             self._add(Run(start, self._document[start:end], said, content))
+
+    def _is_in_english(self, content: str) -> bool:
+        """Whether `content` carries on an English sentence."""
+        text, start = self._last_said + content, len(self._last_said)
+        stretches = english_stretches(text, start, len(text)) if self._english else []
+        return any(len(content) - 1 in stretch for stretch in stretches)
 
     def _add_silence(self, attributes: dict[str, str]) -> None:
         """Azure's pause before or after the element that holds it."""
@@ -254,5 +265,5 @@ class _Parser:
         if (style := self._open[-1].style) != self._sections[-1].style:
             self._sections.append(Section(self._length, style))
         self._runs.append(run)
-        self._last_said = run.said[-1:] or self._last_said
+        self._last_said = (self._last_said + run.said)[-_CONTEXT:]
         self._length += len(run.said)

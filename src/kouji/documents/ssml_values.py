@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kouji.documents.utterances import Style
 from kouji.errors import TextError
 from kouji.text.characters import fold
+from kouji.text.english import numerals
 from kouji.text.english.arpabet import parse_arpabet
 from kouji.text.lexicon import inline_pinyin
 from kouji.text.normalization import say_code, say_date, say_digits, say_number, say_time
@@ -22,6 +23,7 @@ _RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1, "default": 1, "fast": 1.25, "
 _PITCHES = {"x-low": -4, "low": -2, "medium": 0, "default": 0, "high": 2, "x-high": 4}
 _VOLUMES = {"silent": -math.inf, "x-soft": -12, "soft": -6, "medium": 0, "default": 0}
 _VOLUMES |= {"loud": 4, "x-loud": 8}
+_TIME = re.compile(r"(?i)([01]?\d|2[0-4])[:：]([0-5]\d)(?:[:：]([0-5]\d))?(?: ?([ap])\.?m\.?)?")
 _PINYIN_ALPHABETS = ("py", "pinyin", "x-pinyin", "x-amazon-pinyin", "sapi")
 # Level: a factor of speed, and dB.
 _EMPHASES = {"none": (1, 0), "reduced": (1.05, -3), "moderate": (0.92, 2), "strong": (0.85, 4)}
@@ -167,8 +169,12 @@ def _date(content: str, order: str) -> str | None:
 
 
 def _time(content: str, _: str) -> str | None:
-    match = re.fullmatch(r"([01]?\d|2[0-4])[:：]([0-5]\d)(?:[:：]([0-5]\d))?", content)
-    return say_time(*(int(part or 0) for part in match.groups())) if match else None
+    if not (match := _TIME.fullmatch(content)):
+        return None
+    hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+    if match[4] and hour <= 12:
+        hour = hour % 12 + 12 * (match[4] in "pP")
+    return say_time(hour, minute, second)
 
 
 def _duration(content: str, units: str) -> str | None:
@@ -203,10 +209,24 @@ _KINDS: dict[str, Callable[[str, str], str | None]] = {
 }
 
 
-def say_as(content: str, kind: str, layout: str) -> str:
+def _in_english(content: str, kind: str) -> str:
+    """Dates, times and amounts are left as they are, since English has its own rules for them."""
+    if _KINDS[kind] in (_characters, _telephone):
+        spelt = re.sub(r"[A-Za-z]", lambda letter: f" {letter[0].upper()} ", content)
+        return re.sub(r"\d+", lambda digits: f" {numerals.say_digits(digits[0])} ", spelt)
+    if kind == "ordinal" and re.fullmatch(r"\d{1,9}", content):
+        return numerals.say_ordinal(int(content))
+    if _KINDS[kind] is _number and re.fullmatch(r"\d[\d,]*(\.\d+)?", content):
+        return numerals.say_number(content)
+    return content
+
+
+def say_as(content: str, kind: str, layout: str, in_english: bool) -> str:
     """`content` in words, read as a `kind` of thing. `layout` is the order of a date: "dmy"."""
     if kind not in _KINDS:
         raise TextError(f"interpret-as={kind!r} should be one of {', '.join(_KINDS)}")
+    if in_english and kind != "duration":
+        return _in_english(fold(content), kind)
     if (said := _KINDS[kind](fold(content), layout)) is None:
         raise TextError(f"{content!r} cannot be read as {kind} {layout}".rstrip())
     return said
