@@ -1,7 +1,9 @@
 """The `kouji` command. Each subcommand's module is imported only when it is run."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -86,6 +88,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if logging.lastResort:
         # This handler looks up standard error for each line, so it prints above a progress bar.
         logging.lastResort.setLevel(logging.INFO)
+    atexit.register(gc.freeze)  # A last collection would take a tenth of a short command's time.
     threading.excepthook = _report_thread_failure
     logging.getLogger("kouji").setLevel(logging.INFO)
     try:

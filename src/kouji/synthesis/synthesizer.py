@@ -1,6 +1,7 @@
 """Text in, speech out."""
 
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Unpack
 
@@ -14,7 +15,7 @@ from kouji.synthesis.options import Options, Settings
 from kouji.synthesis.parallel import usable_cores
 from kouji.synthesis.performance import Model, Performance
 from kouji.synthesis.speech import Speech
-from kouji.text import Lexicon, LexiconLike, as_lexicon
+from kouji.text import Lexicon, LexiconLike, as_lexicon, read
 from kouji.text.phones import has_english
 
 
@@ -35,9 +36,12 @@ class Synthesizer:
     ) -> None:
         if threads is not None and threads < 1:
             raise OptionError(f"threads must be 1 or more, not {threads}")
-        self._model = Model(BUNDLED if model is None else Path(model))
-        self.description = self._model.description
         self.threads = threads or usable_cores()
+        with ThreadPoolExecutor(1) as beside:
+            if self.threads > 1:  # The dictionaries load while ONNX Runtime opens the graphs.
+                beside.submit(read, "你好")
+            self._model = Model(BUNDLED if model is None else Path(model))
+        self.description = self._model.description
         self._lexicon = as_lexicon(lexicon)
         self._english = has_english(self.description.phones)
 
