@@ -102,6 +102,7 @@ def test_speech_dispatcher_passes_text_and_settings_on_unharmed(spd_say, request
         "-l", "zh-CN", "-r", "50", "-p", "-50", "-i", "-100", "-y", "nova", AWKWARD
     ).any()
     assert spd_say(paragraph).any()
+    assert not any(request.ssml or request.layout for request in requests)
     # Speech Dispatcher itself folds full-width punctuation.
     assert [(r.input, r.voice, r.speed, r.pitch, r.volume) for r in requests] == [
         (normalize("NFKC", AWKWARD), "nova", 2, -6, -30),

@@ -11,6 +11,7 @@ import openai
 import pytest
 import soundfile
 
+from kouji.errors import OptionError
 from kouji.server.stock_voices import stock_voices
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.model_folder import Voice
@@ -170,6 +171,25 @@ def test_what_was_skipped_reaches_the_caller(server):
     done = server.speak("好😀", stream_format="sse").events()[-1]
     assert done["skipped"] == [{"text": "😀", "start": 1, "end": 2}]
     assert "X-Kouji-Skipped" not in server.speak().headers
+
+
+def test_the_server_has_a_rate_for_requests_that_name_none(start_server, speech):
+    server = start_server(sample_rate=8000)
+    for rate, asked in [(8000, {}), (16_000, {"sample_rate": 16_000})]:
+        info = soundfile.info(io.BytesIO(server.speak(TEXT, seed=1, **asked).body))
+        assert (info.samplerate, info.duration) == (rate, pytest.approx(speech.seconds, abs=1e-3))
+    raw = server.speak(TEXT, seed=1, response_format="pcm").body
+    assert len(raw) / 2 == pytest.approx(24_000 * speech.seconds, abs=1)
+    with pytest.raises(OptionError, match="Hz, not 16"):
+        start_server(sample_rate=16)
+
+
+def test_code_is_skipped_unless_layout_is_turned_off(server):
+    def spoken(**fields):
+        events = server.speak("好\n```\n代码\n```", stream_format="sse", **fields).events()
+        return events[-1]["usage"]["output_tokens"]
+
+    assert (spoken(), spoken(layout=False)) == (1, 3)
 
 
 def test_ssml_is_read_unless_it_is_turned_off(server):

@@ -36,7 +36,7 @@ def test_a_seed_repeats_and_nothing_else_does(synthesizer):
 
 def test_streamed_equals_whole_on_any_number_of_threads(synthesizer):
     whole = synthesizer.speak(PARAGRAPH, seed=0)
-    assert (whole.samples.dtype, whole.sample_rate) == (np.float32, 16_000)
+    assert (whole.samples.dtype, whole.sample_rate) == (np.float32, synthesizer.sample_rate)
     threaded = kouji.Synthesizer(threads=2)
     with ThreadPoolExecutor(3) as callers:
         for chunks in callers.map(lambda _: list(threaded.stream(PARAGRAPH, seed=0)), range(3)):
@@ -87,7 +87,7 @@ def test_timings_point_into_the_text_and_at_the_sound(synthesizer):
     assert edges == sorted(edges) and edges[-1] < speech.seconds
 
     def level(start, end):
-        return speech.samples[int(start * 16_000) : int(end * 16_000)].std()
+        return speech.samples[int(start * speech.sample_rate) : int(end * speech.sample_rate)].std()
 
     pause = level(speech.timings[3].end_seconds + 0.07, speech.timings[4].start_seconds - 0.05)
     assert pause == 0 and all(level(t.start_seconds, t.end_seconds) > 0.01 for t in speech.timings)

@@ -35,6 +35,12 @@ FORMATS: dict[str, AudioFormat] = {
 }
 
 
+def check_rate(format_name: str, sample_rate: int) -> None:
+    if sample_rate not in (rates := FORMATS[format_name].rates):
+        choices = "8000 to 48000" if rates is ANY_RATE else ", ".join(map(str, rates))
+        raise OptionError(f"{format_name} takes a rate of {choices} Hz, not {sample_rate}")
+
+
 class Encoder:
     """Makes one stream: call `encode` for each chunk, then `finish`, and join what they return."""
 
@@ -43,10 +49,8 @@ class Encoder:
         sample_rate = source_rate if sample_rate is None else sample_rate
         if format_name not in FORMATS:
             raise OptionError(f"no format {format_name!r}; choose from {', '.join(FORMATS)}")
-        codec, self.media_type, rates = FORMATS[format_name]
-        if sample_rate not in rates:
-            choices = "8000 to 48000" if rates is ANY_RATE else ", ".join(map(str, rates))
-            raise OptionError(f"{format_name} takes a rate of {choices} Hz, not {sample_rate}")
+        check_rate(format_name, sample_rate)
+        codec, self.media_type, _ = FORMATS[format_name]
         self._codec = codec(sample_rate)
         self._resampler = None
         if sample_rate != source_rate:

@@ -18,6 +18,7 @@ def serve(
     model: Path | None = None,
     lexicon: Path | None = None,
     threads: int | None = None,
+    sample_rate: int | None = None,
     max_characters: int = 4096,
     max_seconds: float | None = None,
     max_requests: int = 64,
@@ -42,6 +43,9 @@ def serve(
         A file of words with your own readings.
     threads
         How many cores to use. The default is all.
+    sample_rate
+        In Hz, for Wyoming and for requests that name none, except raw PCM over HTTP or a WebSocket.
+        The default is the model's own.
     max_characters
         The longest input of one request.
     max_seconds
@@ -56,7 +60,9 @@ def serve(
     from kouji.server import Settings, create_app
     from kouji.server.listening import address_of, http_server, listen, open_port
 
-    settings = Settings(api_key, allowed_origins, max_characters, max_requests, max_seconds)
+    settings = Settings(
+        api_key, allowed_origins, max_characters, max_requests, max_seconds, sample_rate
+    )
     with ExitStack() as ports:
         listener, wyoming = ports.enter_context(listen(host, port, settings)), None
         if wyoming_port is not None:

@@ -27,7 +27,12 @@ class _Fields(BaseModel):
         return {name: value for name, value in fields.items() if value is not None}
 
 
-class Voicing(_Fields):
+class _Markup(_Fields):
+    ssml: bool = Field(default=True, description="If false, the text is never SSML")
+    layout: bool = Field(default=True, description="If false, nor is it Markdown, HTML or LaTeX")
+
+
+class Voicing(_Markup):
     """How to speak, in any protocol."""
 
     voice: VoiceName | None = None
@@ -43,22 +48,14 @@ class Voicing(_Fields):
     def voice_name(self) -> str | None:
         return self.voice["id"] if isinstance(self.voice, dict) else self.voice
 
-    @property
-    def rate(self) -> int | None:
-        """None is the model's own."""
-        if self.sample_rate is not None:
-            return self.sample_rate
-        return OPENAI_PCM_RATE if self.response_format == "pcm" else None
 
-
-class TextRequest(_Fields):
+class TextRequest(_Markup):
     """What to read."""
 
     input: str = Field(
         validation_alias=AliasChoices("input", "text"),
-        description="Plain text, or SSML that opens with <speak>",
+        description="Plain text, Markdown, HTML, or SSML that opens with <speak>",
     )
-    ssml: bool = Field(default=True, description="If false, the input is never SSML")
     lexicon: dict[_Entry, _Entry] = Field(
         default={},
         max_length=_MAX_ENTRIES,

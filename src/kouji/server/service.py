@@ -9,7 +9,7 @@ from typing import Any
 from kouji.audio.encoding import Encoder
 from kouji.errors import TextError
 from kouji.server.refusals import Refusal
-from kouji.server.schema import TextRequest, Voicing
+from kouji.server.schema import OPENAI_PCM_RATE, TextRequest, Voicing
 from kouji.server.settings import Settings
 from kouji.server.stock_voices import stock_voices
 from kouji.synthesis import Passage, Synthesizer
@@ -19,6 +19,7 @@ from kouji.text import Lexicon
 class Service:
     def __init__(self, synthesizer: Synthesizer, settings: Settings) -> None:
         self.synthesizer, self.settings = synthesizer, settings
+        self.sample_rate = settings.sample_rate or synthesizer.sample_rate
         self.stock_voices = stock_voices(synthesizer.description.voices)
         self._voices = self.stock_voices | {name: name for name in synthesizer.voices}
         self._caseless_voices = {name.casefold(): own for name, own in self._voices.items()}
@@ -55,7 +56,9 @@ class Service:
         except TextError as error:
             raise Refusal(400, str(error), "lexicon", "invalid_lexicon") from error
         try:
-            return self.synthesizer.passage(request.input, request.ssml, lexicon=lexicon)
+            return self.synthesizer.passage(
+                request.input, request.ssml, layout=request.layout, lexicon=lexicon
+            )
         except TextError as error:
             raise Refusal(400, str(error), "input", "invalid_ssml") from error
 
@@ -76,6 +79,8 @@ class Service:
             "seed": voicing.seed,
             "pitch": voicing.pitch,
             "volume": voicing.volume,
+            "ssml": voicing.ssml,
+            "layout": voicing.layout,
             "max_seconds": self.settings.seconds_limit,
         }
 
@@ -88,4 +93,6 @@ class Service:
         return Encoder(voicing.response_format, self.synthesizer.sample_rate, self.rate(voicing))
 
     def rate(self, voicing: Voicing) -> int:
-        return self.synthesizer.sample_rate if voicing.rate is None else voicing.rate
+        if voicing.sample_rate is not None:
+            return voicing.sample_rate
+        return OPENAI_PCM_RATE if voicing.response_format == "pcm" else self.sample_rate

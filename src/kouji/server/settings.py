@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from kouji.audio.encoding import check_rate
 from kouji.errors import OptionError
 
 MAX_INSTRUCTIONS = 4096  # characters
@@ -20,6 +21,7 @@ class Settings:
     max_characters: int = 4096  # in one request
     max_requests: int = 64  # being spoken at once
     max_seconds: float | None = None  # of speech for one request; see `seconds_limit`
+    sample_rate: int | None = None  # Hz, for a request that names none; None is the model's own
 
     def __post_init__(self) -> None:
         if self.api_key is not None and not re.fullmatch("[!-~]+", self.api_key):
@@ -28,6 +30,8 @@ class Settings:
             raise OptionError("the limits on characters and requests must be 1 or more")
         if self.max_seconds is not None and not 0 < self.max_seconds < math.inf:
             raise OptionError(f"the limit on seconds must be above 0, not {self.max_seconds:g}")
+        if self.sample_rate is not None:
+            check_rate("mp3", self.sample_rate)  # the format of a request that names none
         for origin in self.allowed_origins:
             if not _ORIGIN.fullmatch(origin):
                 raise OptionError(f"an origin is like https://example.com:8443, not {origin!r}")

@@ -31,7 +31,7 @@ def speech_routes(service: Service) -> APIRouter:
         "object": "model",
         "created": 0,
         "owned_by": "kouji",
-        "sample_rate": synthesizer.sample_rate,
+        "sample_rate": service.sample_rate,
         "max_characters": service.settings.max_characters,
         "max_seconds": service.settings.seconds_limit,
     }

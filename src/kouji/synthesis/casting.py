@@ -9,6 +9,11 @@ from kouji.synthesis.model_folder import Voice
 _HIGHEST_MALE = 165  # Hz
 
 
+def is_high(voice: Voice) -> bool:
+    """Whether it stands in for a woman's voice."""
+    return voice.pitch_hz > _HIGHEST_MALE
+
+
 class Cast:
     """Azure's voices take the model's of like pitch in turn, so that a dialogue keeps its parts."""
 
@@ -26,7 +31,7 @@ class Cast:
             male, taken = is_male(name), list(self._stand_ins.values())
             self._stand_ins[name] = min(
                 [self._chosen, *self._voices.values()],
-                key=lambda each: (male == (each.pitch_hz > _HIGHEST_MALE), taken.count(each)),
+                key=lambda each: (male == is_high(each), taken.count(each)),
             )
         return self._stand_ins[name]
 

@@ -41,6 +41,12 @@ def test_fragments_are_read_as_the_whole_at_any_rate(server, synthesizer, rate):
     assert done == {"type": "done", "skipped": [{"text": "😀", "start": 25, "end": 26}]}
 
 
+def test_markup_can_be_turned_off(server):
+    with server.connect("/v1/audio/stream?timings=true&layout=false") as connection:
+        send(connection, *"```\n代码\n```", then="flush")
+        assert [each["character"] for each in answer(connection)[1]] == ["代", "码"]
+
+
 def test_sound_comes_before_the_text_ends_and_each_turn_is_a_whole_file(server):
     with server.connect("/v1/audio/stream?response_format=wav&voice=Nova") as connection:
         connection.recv(30)

@@ -71,6 +71,15 @@ async def test_a_stream_sounds_before_it_ends_and_is_said_once(server, synthesiz
 
 
 @on_a_loop
+async def test_the_audio_has_the_servers_rate(start_server, synthesizer):
+    async with AsyncTcpClient("127.0.0.1", start_server(sample_rate=8000).wyoming_port) as client:
+        await client.write_event(Synthesize(TEXT).event())
+        events = await until(client, "audio-stop")
+    assert {event.data["rate"] for event in events[:-1]} == {8000}
+    assert seconds_of(events) == pytest.approx(synthesizer.speak(TEXT).seconds, rel=0.2)
+
+
+@on_a_loop
 async def test_a_refusal_still_ends_as_home_assistant_expects(strict_server):
     async with AsyncTcpClient("127.0.0.1", strict_server.wyoming_port) as client:
         for request, code in [

@@ -33,6 +33,8 @@ def test_listen_and_download_what_the_form_now_says(page, server, synthesizer):
     speech = synthesizer.speak(text, synthesizer.voices[-1], 1.5, seed=0)
     samples, _ = soundfile.read(io.BytesIO(page.download("#saveAudio", "kouji.wav")))
     np.testing.assert_allclose(samples, speech.samples, atol=2**-15)
+    page.fill("#rate", "8000")
+    assert soundfile.read(io.BytesIO(page.download("#saveAudio", "kouji.wav")))[1] == 8000
     assert page.download("#saveSrt", "kouji.srt").decode() == speech.subtitles()
 
 

@@ -19,8 +19,9 @@ from kouji.server.refusals import CLIENT_ERRORS, Refusal, as_refusal
 from kouji.server.schema import Voicing
 from kouji.server.service import Service
 from kouji.server.settings import STALL_SECONDS
+from kouji.text.phones import has_english
 
-_LANGUAGES = ["zh-CN", "zh-TW"]
+_CHINESE, _ENGLISH = ["zh-CN", "zh-TW"], ["en-US"]
 _WIDTH, _CHANNELS = 2, 1  # 16-bit mono
 _log = logging.getLogger(__name__)
 
@@ -105,7 +106,7 @@ class _WyomingConversation(Conversation[Turn]):
 
     def _voicing(self, request: Synthesize | SynthesizeStart) -> Voicing:
         name = request.voice.name if request.voice else None
-        return Voicing(voice=name or None, sample_rate=self._service.synthesizer.sample_rate)
+        return Voicing(voice=name or None, sample_rate=self._service.sample_rate)
 
     async def _speak(self, turn: Turn, pieces: AsyncIterator[Piece]) -> None:
         layout = self._service.rate(turn.voicing), _WIDTH, _CHANNELS
@@ -136,11 +137,13 @@ def _text(message: Synthesize | SynthesizeChunk) -> str:
 
 def _info(service: Service) -> Info:
     maker, release = Attribution("Kouji", ""), version("kouji")
+    description = service.synthesizer.description
+    languages = _CHINESE + _ENGLISH if has_english(description.phones) else _CHINESE
     voices = [
         TtsVoice(
-            voice.name, maker, True, f"{voice.name} ({voice.pitch_hz:g} Hz)", release, _LANGUAGES
+            voice.name, maker, True, f"{voice.name} ({voice.pitch_hz:g} Hz)", release, languages
         )
-        for voice in service.synthesizer.description.voices
+        for voice in description.voices
     ]
     program = TtsProgram(
         "Kouji", maker, True, "Mandarin speech", release, voices, supports_synthesize_streaming=True

@@ -136,7 +136,8 @@ function stop() {
 function save(what) {
   run("save", async (signal) => {
     const format = what === "audio" ? page.format.value : "pcm";
-    const files = await make(await checkedRequest(signal), format, signal);
+    const request = { ...(await checkedRequest(signal)), sample_rate: +page.rate.value || null };
+    const files = await make(request, format, signal);
     saveFile(`kouji.${what === "audio" ? format : what}`, new Blob([files[what]]));
   });
 }
@@ -162,7 +163,7 @@ function followUntilPaused() {
   if (!page.player.paused) requestAnimationFrame(followUntilPaused);
 }
 
-for (const field of [page.text, page.voice, page.speed, page.pitch, page.format]) {
+for (const field of [page.text, page.voice, page.speed, page.pitch, page.format, page.rate]) {
   keep(field, browserStore);
 }
 keep(page.key, tabStore);

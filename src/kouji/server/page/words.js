@@ -4,11 +4,13 @@ import { browserStore } from "./storage.js";
 
 const WORDS = {
   otherLanguage: ["English", "中文"],
-  text: ["要朗读的文字（也可以是 SSML）", "Text to speak, or SSML"],
+  text: ["要朗读的文字（也可以是 Markdown 或 SSML）", "Text to speak, Markdown or SSML"],
   voice: ["声音", "Voice"],
   speed: ["语速", "Speed"],
   pitch: ["音高", "Pitch"],
   format: ["格式", "Format"],
+  rate: ["采样率", "Sample rate"],
+  usualRate: ["默认", "Default"],
   key: ["API 密钥", "API key"],
   speak: ["朗读", "Speak"],
   stop: ["停止", "Stop"],
