@@ -6,6 +6,7 @@ from kouji.models.critics.phone_recogniser import PhoneRecogniser
 from kouji.models.interface import Focus, Labelled
 from kouji.models.layers.frames import tokens_by_frame
 from kouji.models.signal.background import background_like
+from kouji.text.phones import PHONES
 from kouji.training.batches import collate
 from kouji.training.settings import load_settings
 
@@ -50,3 +51,18 @@ def test_the_background_is_each_clips_noise_without_its_speech_or_padding():
     mask = (torch.arange(64) < 50).float().expand(2, -1).unsqueeze(-1)
     found = background_like(samples, mask, 8192).std(1, keepdim=True) / levels
     assert ((found > 1) & (found < 1.4)).all()
+
+
+@pytest.mark.parametrize("english", [False, True])
+def test_timbres_are_swapped_only_in_the_prior_of_clips_with_english(batch, tiny_swift, english):
+    settings = load_settings("swift", changes=tiny_swift).with_phones(PHONES)
+    model, tokens = settings.model.build(50).eval(), batch.tokens.clone()
+    if english:
+        tokens[:, 1, 0] = len(PHONES) - 1
+    usual, swapped = [], []
+    for losses, share in ((usual, 0.0), (swapped, 0.99)):
+        torch.manual_seed(0)
+        means = model(batch._replace(tokens=tokens), Focus(timbre_swaps=share)).means
+        losses += [means["kl"].value, means["pitch"].value]
+    assert (usual[0] != swapped[0]) == english
+    assert usual[1] == swapped[1]

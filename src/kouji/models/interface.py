@@ -32,6 +32,7 @@ class Focus(NamedTuple):
     guided: bool = False  # Use the batch's durations, even if the model can search for its own.
     prior_clips: int = 0  # to decode from the prior, in place of reconstructing them
     background: bool = False  # Supply each recording's steady noise, so that it is not learnt.
+    timbre_swaps: float = 0.0  # share of clips with English whose prior is told another's timbre
 
 
 EVERYTHING = Focus()

@@ -37,6 +37,7 @@ class Phase(Record, frozen=True):
     guided_steps: Whole = 0  # on the prepared alignment, before the model searches for its own
     prior_clips: Whole = 0  # of each process's batch, decoded from the prior
     background: bool = False  # whether the decoder is spared each recording's steady noise
+    timbre_swaps: Share = 0.0  # of clips with English, so that every voice learns it from them
     # In place of the run's own, for a part that is trained separately:
     batch_clips: Count | None = None  # whatever their length
     betas: tuple[Share, Share] | None = None
@@ -50,7 +51,13 @@ class Phase(Record, frozen=True):
         return rate
 
     def focus_at(self, step: int) -> Focus:
-        return Focus(self.part, step < self.guided_steps, self.prior_clips, self.background)
+        return Focus(
+            self.part,
+            step < self.guided_steps,
+            self.prior_clips,
+            self.background,
+            self.timbre_swaps,
+        )
 
     def weights_at(self, step: int) -> dict[str, float]:
         return {

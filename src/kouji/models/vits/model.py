@@ -31,6 +31,7 @@ from kouji.models.vits.gaussian import divergence
 from kouji.models.vits.posterior import LinearPosteriorConfig, MelPosteriorConfig
 from kouji.models.vits.prior import FramePriorConfig, Voice
 from kouji.models.vits.token_prior import TokenPriorConfig
+from kouji.text.phones import MANDARIN_PHONES
 
 
 class VitsConfig(ModelConfig, frozen=True, tag="vits", tag_field="kind"):
@@ -91,6 +92,19 @@ class Vits(SpeechModel):
             return Voice(embedding, embedding)
         return Voice(embedding[..., : -self.manner_width], embedding[..., -self.manner_width :])
 
+    def _swap_timbres(self, voice: Voice, batch: Batch, share: float) -> Voice:
+        """Give some clips with English a random speaker's timbre, but for their mean pitch.
+
+        Where only some speakers say any English, a prior would otherwise learn it as a trait of
+        theirs, and give the others Mandarin sounds in its place.
+        """
+        strangers = torch.randint_like(batch.speakers, self.speakers.num_embeddings)
+        other = self._parts(self.speakers(strangers).detach().unsqueeze(1)).timbre
+        other = torch.cat([voice.timbre[..., :1], other[..., 1:]], dim=-1)
+        english = (batch.tokens[..., :1] >= len(MANDARIN_PHONES)).any(1, keepdim=True)
+        swapped = english & (torch.rand_like(other[..., :1]) < share)
+        return voice._replace(timbre=other.where(swapped, voice.timbre))
+
     def forward(self, batch: Batch, focus: Focus = EVERYTHING) -> Reconstruction:
         voice, mask = self._parts(self.speakers(batch.speakers).unsqueeze(1)), batch.frame_mask
         posterior = self.posterior(batch.samples, mask, voice.timbre)
@@ -99,7 +113,8 @@ class Vits(SpeechModel):
 
         state_mask = self.prior.script_mask(batch.token_mask)
         states = self.text_encoder(self.prior.script(batch.tokens), state_mask)
-        prior, durations, losses = self.prior(states, flowed, batch, voice, focus.guided)
+        told = self._swap_timbres(voice, batch, focus.timbre_swaps) if focus.timbre_swaps else voice
+        prior, durations, losses = self.prior(states, flowed, batch, told, focus.guided)
         losses["kl"] = masked_mean(divergence(posterior, prior, flowed), mask)
         # As published, durations must not reshape an embedding that other parts rely on.
         manner = voice.manner if self.manner_width else voice.manner.detach()
