@@ -41,6 +41,20 @@ def test_cues_lose_their_markup_and_their_notes_of_sounds(tmp_path, encoding, en
     ]
 
 
+def test_webvtts_names_comments_and_escapes_are_not_spoken(tmp_path):
+    text = (
+        "WEBVTT\n\nintro\n00:01.000 --> 00:03.000 align:start\n<v 张三>甲&amp;乙</v>\n\n"
+        "NOTE 注释\n不读\n\n3f2a/17-0\n00:04.000 --> 00:05.000\n<c>你</c><00:00:04.500>好\n\n"
+        "00:06.000 --> 00:07.000\n2024\n\n00:08.000 --> 00:09.000\nNOTE this\n"
+    )
+    said = [cue.text for cue in cues_of(tmp_path, text, "a.vtt")]
+    assert said == ["甲&乙", "你好", "2024", "NOTE this"]
+
+
+def test_cues_need_no_blank_line_between_them(tmp_path):
+    assert cues_of(tmp_path, SRT.replace("\n\n", "\n")) == cues_of(tmp_path, SRT)
+
+
 def test_of_two_languages_the_chinese_is_taken(tmp_path, caplog):
     text = "WEBVTT\n\n00:03.000 --> 00:04.000\n再见\nBye\n\n00:01.000 --> 00:02.000\nHello\n你好\n"
     assert [cue.text for cue in cues_of(tmp_path, text, "a.vtt")] == ["你好", "再见"]

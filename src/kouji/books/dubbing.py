@@ -1,5 +1,6 @@
 """Subtitles to one track in which each line is said within its cue."""
 
+import html
 import logging
 import re
 import warnings
@@ -28,6 +29,15 @@ _TRIES = 5  # at a line's speed. Its edges do not shorten with it, so one does n
 _CHINESE = re.compile("[一-鿿]")
 _SOUND_NOTE = re.compile(r"[\[【(（][^\[\]【】()（）]*[\]】)）]")  # as a whole line: [音乐]
 _NEW_SPEAKER = re.compile(r"^[-–—－]+(?!\d)\s*")
+# pysubs2 takes these for words of the cue before.
+_NO_PART_OF_A_CUE = re.compile(
+    r"""(?<=\n\n) NOTE (?=\s) (?:(?!-->).)*+ (?:\n(?!.*-->).+)*+ $  # WebVTT's comments,
+      | (?<=\n\n) (?!.*-->) .+ \n (?=.*-->)                       # its names for cues,
+      | <(?:\d+:)?\d\d:\d\d\.\d+>                                # and its times of words
+      | ^ \d+ [ ]* \n (?=.*-->)                                   # a number with no gap above it
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 _log = logging.getLogger(__name__)
 
 
@@ -57,14 +67,15 @@ def read_cues(path: PathLike) -> list[Cue]:
     kind = Path(path).suffix.lower()[1:]
     if kind not in ("srt", "vtt", "ass", "ssa"):
         raise FileError(f"{path} must end in .srt, .vtt or .ass")
+    text = _NO_PART_OF_A_CUE.sub("", read_text(path))
     try:
         with warnings.catch_warnings(action="ignore"):  # Broken times are refused below.
-            events = pysubs2.SSAFile.from_string(read_text(path), format_=kind).get_text_events()
+            events = pysubs2.SSAFile.from_string(text, format_=kind).get_text_events()
     except (pysubs2.Pysubs2Error, ValueError) as error:
         raise FileError(f"{path} cannot be read as subtitles: {error}") from error
     if not events:
         raise FileError(f"{path} holds no cues")
-    shown = [[line.strip() for line in e.plaintext.split("\n") if line.strip()] for e in events]
+    shown = [_lines(event.plaintext) for event in events]
     mixed = sum(len({bool(_CHINESE.search(line)) for line in lines}) == 2 for lines in shown)
     if translated := mixed > max(1, len(events) / 2):
         _log.warning("%s is in two languages; only its Chinese is spoken", path)
@@ -82,6 +93,10 @@ def read_cues(path: PathLike) -> list[Cue]:
         said = " ".join(_NEW_SPEAKER.sub("，", line) for line in lines if line not in notes)
         cues.append(Cue(number, event.start / 1000, event.end / 1000, said.lstrip("，"), notes))
     return sorted(cues, key=lambda cue: cue.start)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in html.unescape(text).split("\n") if line.strip()]
 
 
 class _Take(NamedTuple):
