@@ -168,6 +168,7 @@ def test_on_a_phone_the_result_is_in_view_and_the_scroll_is_the_users(page, serv
         box = page.run("return $(arguments[0]).getBoundingClientRect().toJSON()", selector)
         assert box["top"] >= 0 and box["bottom"] <= 667
     assert page.run("return document.documentElement.scrollWidth") <= 375
+    assert page.run("return $('#reading').scrollWidth") <= 375
 
     scrolled = page.run("$('#reading').scrollTop = 600; return $('#reading').scrollTop")
     page.run("window.before = $('.sounding')")

@@ -37,7 +37,8 @@ export class ReadingView {
     tokens.forEach(({ after }, index) => {
       const [closing] = CLOSING_MARKS.exec(after); // No line may begin with these.
       const unbroken = element("span", {}, this.#buttons[index], closing);
-      this.#box.append(unbroken, after.slice(closing.length));
+      // Without the <wbr>, Firefox would not wrap between two of them either.
+      this.#box.append(unbroken, element("wbr"), after.slice(closing.length));
     });
     this.#makeTabStop(stop);
     if (hadFocus) this.#buttons[stop]?.focus({ preventScroll: true });
