@@ -82,13 +82,15 @@ def _report_thread_failure(failure: threading.ExceptHookArgs) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    if arguments is None and sys.argv[1:2] == ["say"]:
+        # The collection at exit would take a tenth of its time. Without it, torch reports leaks.
+        atexit.register(gc.freeze)
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if logging.lastResort:
         # This handler looks up standard error for each line, so it prints above a progress bar.
         logging.lastResort.setLevel(logging.INFO)
-    atexit.register(gc.freeze)  # A last collection would take a tenth of a short command's time.
     threading.excepthook = _report_thread_failure
     logging.getLogger("kouji").setLevel(logging.INFO)
     try:
