@@ -1,6 +1,6 @@
 """Time and peak memory of `kouji book` on a novel of a million characters, beside `stream` alone.
 
-    python benchmarks/books.py [--characters 10000 100000 1000000] [--output book.m4b]
+    python benchmarks/books.py [--quick] [--characters 10000 100000 1000000] [--output book.m4b]
 
 The novel is sentences.txt, shuffled into chapters of 3,000 characters. A million characters take
 about 5 GB of temporary disk. It needs Linux or macOS, for each process's peak memory.
@@ -59,6 +59,9 @@ def main() -> None:
     parser.add_argument("--characters", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--output", default="book.m4b", help="an .m4b's name, or a folder's")
     parser.add_argument("--compare-up-to", type=int, default=100_000, metavar="CHARACTERS")
+    parser.add_argument("--quick", action="store_true", help="two short novels")
+    if parser.parse_args().quick:
+        parser.set_defaults(characters=[2000, 10_000], compare_up_to=2000)
     options = parser.parse_args()
     print(
         "| Characters | Hours of speech | Seconds | CPU seconds | Peak MB | `stream` alone, CPU s |"

@@ -1,6 +1,6 @@
 """Each interface beside `Synthesizer.speak`, then many clients at once. Linux only.
 
-python benchmarks/serving.py [--only NAME] [--characters N] [--threads N] [--seconds N]
+python benchmarks/serving.py [--quick] [--only NAME] [--threads N] [--seconds N]
 
 Audio is raw and at the model's rate, so that no encoder is timed. A client keeps its connection,
 and does no more with the audio than receive it.
@@ -192,8 +192,9 @@ def cost(client: Client, text: str, cpu_seconds: Callable[[], float]) -> tuple[f
 def compare(server: Server, synthesizer: kouji.Synthesizer, options: argparse.Namespace) -> None:
     """Median ratios. `speak` runs just before each, so that a change of load falls on both."""
     rounds, long = options.rounds, options.characters
-    inputs = SENTENCES * rounds, [prose(long, 100 * start) for start in range(rounds)]
-    length = statistics.median(map(len, SENTENCES))
+    sentences = SENTENCES[: options.sentences]
+    inputs = sentences * rounds, [prose(long, 100 * start) for start in range(rounds)]
+    length = statistics.median(map(len, sentences))
     print(f"Times `speak` on {synthesizer.threads} threads, by the clock (and by CPU time)")
     print(f"{'':26}{length:5g} characters {long:,} characters")
     with ExitStack() as stack:
@@ -245,12 +246,16 @@ def load(server: Server, clients: int, seconds: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="shorter texts and fewer rounds")
+    parser.add_argument("--sentences", type=int, help="how many short inputs; the default is 40")
     parser.add_argument("--only", default="", help="a pattern for the interfaces' names")
     parser.add_argument("--characters", type=int, default=4000, help="in the long input")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--threads", type=int, help="the default is all cores")
     parser.add_argument("--seconds", type=float, default=60, help="of load; 0 leaves it out")
     parser.add_argument("--clients", type=int, default=32)
+    if parser.parse_args().quick:
+        parser.set_defaults(sentences=11, characters=600, rounds=1, seconds=6)
     options = parser.parse_args()
     synthesizer = kouji.Synthesizer(threads=options.threads)
     with own_server(synthesizer.threads) as server:

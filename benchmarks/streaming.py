@@ -1,6 +1,6 @@
 """The time to the first sound, the cost of each interface, and speed and memory on long text.
 
-python benchmarks/streaming.py [--characters N] [--threads N]
+python benchmarks/streaming.py [--quick] [--characters N] [--threads N]
 """
 
 import argparse
@@ -140,11 +140,12 @@ def interfaces(synthesizer: kouji.Synthesizer, loop: asyncio.Runner) -> dict[str
     }
 
 
-def interface_costs(synthesizer: kouji.Synthesizer) -> None:
+def interface_costs(synthesizer: kouji.Synthesizer, quick: bool) -> None:
     """Each round runs every interface in turn, so that a busy spell falls on all alike."""
+    characters = 300 if quick else 1000
     inputs = {
-        "a sentence": ("今天天气很好，我们一起去公园散步吧。", 41),
-        "1,000 characters": (prose(1000), 5),
+        "a sentence": ("今天天气很好，我们一起去公园散步吧。", 15 if quick else 41),
+        f"{characters:,} characters": (prose(characters), 3 if quick else 5),
     }
     with asyncio.Runner() as loop:
         ways = interfaces(synthesizer, loop)
@@ -167,10 +168,12 @@ def interface_costs(synthesizer: kouji.Synthesizer) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--characters", type=int, default=100_000, help="in the longer text")
+    parser.add_argument("--quick", action="store_true", help="shorter texts and fewer rounds")
+    parser.add_argument("--characters", type=int, help="in the longer text")
     parser.add_argument("--threads", type=int, help="the default is all cores")
     options = parser.parse_args()
-    texts = prose(options.characters // 10), prose(options.characters)
+    characters = options.characters or (4000 if options.quick else 100_000)
+    texts = prose(characters // 10), prose(characters)
     # Before a model is loaded here, because Linux counts a parent's memory against its child.
     commands = [command_cost(text, options.threads) for text in texts]
     piped, piped_megabytes = command_cost(texts[1], options.threads, piped=True)
@@ -178,7 +181,7 @@ def main() -> None:
     python_cost(synthesizer, PROSE)
     first_chunks(synthesizer)
     first_live_sounds(synthesizer)
-    interface_costs(synthesizer)
+    interface_costs(synthesizer, options.quick)
     in_python = [python_cost(synthesizer, text) for text in texts]
     print(f"Threads: {synthesizer.threads}")
     for text, own, (command, megabytes) in zip(texts, in_python, commands, strict=True):
