@@ -68,7 +68,8 @@ def serve(
         if wyoming_port is not None:
             wyoming = ports.enter_context(open_port(wyoming_host, wyoming_port))
         synthesizer = Synthesizer(model, threads, lexicon=lexicon)
-        synthesizer.speak("你好")  # The first request should not wait for the dictionaries.
+        # The first request should wait for no dictionary or parser.
+        synthesizer.speak("**你好**，第1次用[Kouji](a.md)。This is it.")
         server = http_server(create_app(synthesizer, settings, wyoming), settings)
         print(f"Listening on {address_of(listener)}", flush=True)
         if wyoming:
