@@ -4,7 +4,6 @@ import math
 from collections.abc import Generator, Iterable
 from functools import cached_property
 from itertools import chain
-from numbers import Integral
 from pathlib import Path
 
 import numpy as np
@@ -46,10 +45,11 @@ class Performance:
     def __init__(self, model: Model, settings: Settings, threads: int) -> None:
         self._model, self._settings, self._threads = model, settings, threads
         self._own_rate = model.description.audio.rate
-        self._rate = self._own_rate if settings.sample_rate is None else settings.sample_rate
-        if not (isinstance(self._rate, Integral) and int(self._rate) in ANY_RATE):
+        rate = self._own_rate if settings.sample_rate is None else settings.sample_rate
+        if rate not in ANY_RATE:
             allowed = f"a whole number from {ANY_RATE[0]} to {ANY_RATE[-1]}"
-            raise OptionError(f"sample rate must be {allowed} Hz, not {self._rate}")
+            raise OptionError(f"sample rate must be {allowed} Hz, not {rate}")
+        self._rate = int(rate)
         if settings.seed is not None and settings.seed < 0:
             raise OptionError(f"seed must be 0 or more, not {settings.seed}")
         self._max_seconds = math.inf if settings.max_seconds is None else settings.max_seconds

@@ -86,10 +86,9 @@ class Layout:
         # In a row, the spaces before a cell's edge are markup too.
         if not (may_open_block or self._line.table_row) and (plain := _PLAIN.match(text, start)):
             return [self._take(plain.end(), plain[0], plain[0])]
-        end = clause_end(text, start)
-        if end is None and not final:
+        if (found := clause_end(text, start)) is None and not final:
             return None
-        end = min(end or length, length)
+        end = min(found or length, length)
         return self._open_line(text, end, final) if opens_line else self._clause(text, end)
 
     def _take(self, end: int, said: str = "", shown: str = "") -> Run:
@@ -140,15 +139,16 @@ class Layout:
     def _end_line(self, text: str, end: int, final: bool) -> list[Run] | None:
         if end == len(text) and text[-1] == "\r":
             return None
-        line, joint = self._line_so_far(_MEMORY), None
+        line, joint, following = self._line_so_far(_MEMORY), None, ""
         if not self._line.table_row and wrapping.may_be_wrapped(line, self._continued):
-            following = _REST_OF_LINE.match(text, end)
-            if not following or following.end() == len(text):
+            rest = _REST_OF_LINE.match(text, end)
+            if not rest or rest.end() == len(text):
                 return None
-            joint = wrapping.joint(line, following[0], self._continued)
+            following = rest[0]
+            joint = wrapping.joint(line, following, self._continued)
         self._line_start, self._continued = self._offset + end, joint is not None
         if joint is not None:
-            indent = len(following[0]) - len(following[0].lstrip())
+            indent = len(following) - len(following.lstrip())
             return [self._take(end + indent, joint, joint)]
         self._line = Line()
         self._in_table = self._in_table and "|" in line
