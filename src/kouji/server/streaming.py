@@ -47,14 +47,16 @@ class WorkedResponse(Response):
 
     async def _respond(self, send: Send, has_left: Callable[[], bool]) -> None:
         (headers, body), part = await self._service.work(self._begin)
-        started = False
+        started, sent = False, 0
         while not has_left():
             if not started and part != b"":
                 raw = Headers(headers).raw
                 await send({"type": "http.response.start", "status": 200, "headers": raw})
                 started = True
-            if part is None:
-                await send({"type": "http.response.body"})
+            sent += len(part or b"")
+            # A client that knows the length may ask again at once, so its place must be free.
+            if part is None or (part and str(sent) == headers.get("Content-Length")):
+                await send({"type": "http.response.body", "body": part or b""})
                 break
             if part:
                 await send({"type": "http.response.body", "body": part, "more_body": True})
