@@ -14,6 +14,7 @@ from kouji.audio.limiter import amplify
 from kouji.corpus.pitch import track_pitch
 from kouji.documents.utterances import MAX_SYLLABLES
 from kouji.errors import FileError, OptionError, TextError, TooLongError
+from kouji.synthesis import Passage
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.parallel import map_ahead
 from kouji.synthesis.rendering import normal_noise
@@ -230,6 +231,7 @@ def test_the_decoders_noise_is_normal_and_white():
     assert np.abs(correlation[1:]).max() < 0.03
 
 
-def test_spelled_letters_get_more_time_than_the_same_syllables(synthesizer):
-    spelled, written = (synthesizer.speak(text, seed=0) for text in ("用PDT", "用屁地替"))
+def test_letters_spelled_in_mandarin_get_more_time_than_the_same_syllables(synthesizer):
+    passages = (Passage(text, english=False) for text in ("用PDT", "用屁地替"))
+    spelled, written = (synthesizer.speak(passage, seed=0) for passage in passages)
     assert len(spelled.samples) > 1.15 * len(written.samples)

@@ -17,6 +17,8 @@ from wyoming.tts import (
     SynthesizeVoice,
 )
 
+from kouji.text.phones import has_english
+
 TEXT = "客厅的灯已经打开。现在是26.5℃。"
 
 
@@ -48,6 +50,8 @@ async def test_it_lists_its_voices_and_speaks_in_one(server, synthesizer):
         assert program.installed and program.supports_synthesize_streaming
         assert [voice.name for voice in program.voices] == synthesizer.voices
         assert all(voice.installed and "zh-CN" in voice.languages for voice in program.voices)
+        english = has_english(synthesizer.description.phones)
+        assert ("en-US" in program.voices[0].languages) == english
         voice = synthesizer.voices[-1]
         await client.write_event(Synthesize(TEXT, SynthesizeVoice(voice)).event())
         events = await until(client, "audio-stop")
