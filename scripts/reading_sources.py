@@ -5,17 +5,26 @@ import re
 from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
 from kouji.files import atomic
 from kouji.text.dictionary import DATA
 from kouji.text.pinyin import numbered
+from kouji.text.surroundings import Matrix
 
 OWN_LABELS = Path(__file__).with_name("reading_data")
 _LABELLED = re.compile(r"(.)((?<![ -~])[a-z]+[1-5])?")
 
 Readings = list[list[str]]  # the alternatives for each character of a word
+
+
+class Sentence(NamedTuple):
+    origin: str
+    text: str
+    labels: dict[int, str]  # pinyin by position
 
 
 def package_text(package: str, path: str) -> str:
@@ -32,13 +41,57 @@ def phrase_readings(phrases: Mapping[str, Readings]) -> dict[str, Readings]:
     }
 
 
+def _parsed(item: str) -> tuple[str, dict[int, str]]:
+    """ "银行hang2" as ("银行", {1: "hang2"})."""
+    pairs = _LABELLED.findall(item)
+    labels = {index: label for index, (_, label) in enumerate(pairs) if label}
+    return "".join(character for character, _ in pairs), labels
+
+
+def _lines(path: Path) -> list[list[str]]:
+    lines = path.read_text(encoding="utf-8").splitlines()
+    return [line.split() for line in lines if line and not line.startswith("#")]
+
+
 def own_labels(name: str) -> Iterator[tuple[str, dict[int, str]]]:
-    """Each item of a model-labelled file: "银行hang2" gives ("银行", {1: "hang2"})."""
-    for line in (OWN_LABELS / name).read_text(encoding="utf-8").splitlines():
-        for item in [] if line.startswith("#") else line.split():
-            pairs = _LABELLED.findall(item)
-            labels = {index: label for index, (_, label) in enumerate(pairs) if label}
-            yield "".join(character for character, _ in pairs), labels
+    """Each item of a model-labelled file, and its pinyin by position."""
+    return (_parsed(item) for line in _lines(OWN_LABELS / name) for item in line)
+
+
+def own_sentences() -> Iterator[Sentence]:
+    """The model-written phrases. everyday/README.md gives their format."""
+    for text, labels in own_labels("sentences.txt"):
+        yield Sentence("own", text, labels)
+    for path in sorted(OWN_LABELS.glob("everyday/*.txt")):
+        for head, *items in _lines(path):
+            characters, readings = _parsed(head)
+            for item in items:
+                text, labels = _parsed(item)
+                if "_" not in text:
+                    usual = {i: readings[characters.index(c)] for i, c in enumerate(text) if c in characters}
+                    if not usual:
+                        raise ValueError(f"{path.name}: {item} has no {characters}")
+                    yield Sentence("own", text, usual | labels)
+                    continue
+                for index, character in enumerate(characters):
+                    gaps = {i: readings[index] for i, c in enumerate(text) if c == "_"}
+                    yield Sentence("frame", text.replace("_", character), gaps | labels)
+
+
+def public_sentences(folder: Path) -> Iterator[Sentence]:
+    """CPP dev and g2pL train: the parts of those sets that are not scored."""
+    for origin in ("cpp/dev", "g2pl/train"):
+        sentences, labels = (
+            (folder / f"{origin}.{suffix}").read_text(encoding="utf-8").splitlines()
+            for suffix in ("sent", "lb")
+        )
+        for marked, label in zip(sentences, labels, strict=True):
+            yield Sentence(origin, marked.replace("▁", ""), {marked.index("▁"): numbered(label)})
+
+
+def quantised(values: np.ndarray) -> Matrix:
+    step = float(np.abs(values).max()) / 127 or 1.0
+    return Matrix(len(values), step, np.round(values / step).astype(np.int8).tobytes())
 
 
 def write_data(name: str, content: object) -> None:

@@ -1,189 +1,141 @@
-"""Train the polyphone model, polyphones.json.gz, in about ten CPU seconds.
+"""Train the polyphone model, polyphones.msgpack.gz, in about a CPU minute.
 
-It learns from CPP dev, g2pL train and reading_data/sentences.txt. With --validate it writes
-nothing, and prints the accuracy under cross-validation on those sets instead.
-Needs pypinyin-dict and scipy.
+It learns from CPP dev, g2pL train and reading_data/. With --validate it writes nothing, and prints
+the accuracy on a fifth of those sets that it has left out instead. Needs pypinyin-dict and scipy.
 
-    python scripts/train_polyphones.py ../shared/text [--validate]
+    python scripts/train_polyphones.py FOLDER [--validate]
 """
 
 import argparse
+import zlib
 from collections import Counter, defaultdict
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from polyphone_examples import Example, disputes, from_phrases, from_running_text, labelled
 from pypinyin_dict.pinyin_data import ktghz2013
-from reading_sources import own_labels, write_data
+from reading_sources import own_sentences, public_sentences, quantised, write_data
+from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
+from scipy.special import log_softmax
 
-from kouji.text.dictionary import DISPUTED, LISTED, SETTLED, UNLISTED, UNSTRESSED, load_dictionary
-from kouji.text.normalization import normalize
+from kouji.text.contexts import written_rules
+from kouji.text.dictionary import UNSTRESSED, load_dictionary
 from kouji.text.pinyin import is_syllable, numbered
-from kouji.text.polyphones import (
-    STEPS_PER_NAT,
-    Chooser,
-    Model,
-    Polyphone,
-    Site,
-    features,
-    sites,
-    standing,
-)
+from kouji.text.polyphones import STEPS_PER_NAT, Chooser, Doubt, Model, Polyphone, doubt_about
+from kouji.text.sites import features, votes
+from kouji.text.surroundings import load_encoder
 
 PENALTY = 0.5  # L2
-SHARED_SCALE = 3.0  # shared weights are seen by every character, so they are penalised less
-OWN_WEIGHT = 3.0  # of an everyday phrase against a public example
+IMPORTANCE = {"own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "mined": 0.4, "phrase": 0.3}
+SCALES = np.repeat([2.0, 1.0, 1.0, 0.3], 64).astype(np.float32)  # of the surroundings' four parts
+NEARBY_SCALE = 0.5  # of the features that only say that a character is near
+TRUST = {
+    "settled": 3.0, "disputed": 2.0, "listed": 2.0, "unlisted": 0.5, "alone": 0.5, "rule": 2.5,
+    "cut0": -1.5, "cut1": -1.0, "cut2": -0.5, "cut3": 0.0,
+    "rival0": 1.0, "rival1": 0.5, "rival2": 0.0, "rival3": 0.0,
+}  # fmt: skip
+MOST_OF_A_READING = {"mined": 400, "phrase": 60}
 SCARCE = 100  # examples; g2pL has 300 of each of its characters and CPP dev has 20
 COMMON = 36  # a cost below which a character is too common to ask g2pM without cause
-FOLDS = 8
-
-
-class Example(NamedTuple):
-    origin: str
-    site: Site
-    pinyin: str
-
-    @property
-    def character(self) -> str:
-        return self.site.word[self.site.offset]
-
-
-def examples_in(origin: str, sentence: str, labels: dict[int, str]) -> list[Example]:
-    """The labelled characters as the front end meets them: normalised and cut into words."""
-    dictionary = load_dictionary()
-    written = normalize(sentence)
-    words = dictionary.segment(written.text)
-    listed = [pinyin for word in words for pinyin in dictionary.pinyin(word)]
-    characters = frozenset(sentence[index] for index in labels)
-    return [
-        Example(origin, site, labels[start])
-        for site in sites(written.text, words, listed, characters)
-        if (start := written.starts[site.position]) in labels and site.listed
-    ]
-
-
-def read_examples(folder: Path) -> list[Example]:
-    examples = []
-    for origin in ("cpp/dev", "g2pl/train"):
-        sentences, labels = (
-            (folder / f"{origin}.{suffix}").read_text(encoding="utf-8").splitlines()
-            for suffix in ("sent", "lb")
-        )
-        for sentence, label in zip(sentences, labels, strict=True):
-            target = {sentence.index("▁"): numbered(label)}
-            examples += examples_in(origin, sentence.replace("▁", ""), target)
-    for sentence, targets in own_labels("sentences.txt"):
-        examples += examples_in("own", sentence, targets)
-    return [example for example in examples if is_syllable(example.pinyin)]
+SMALLEST_STEP = 3  # smaller weights are not stored
 
 
 def candidate_readings(examples: list[Example]) -> dict[str, list[str]]:
     """The readings that the model may give, for the characters that need a model at all."""
     dictionary = load_dictionary()
     seen = defaultdict(set)
-    for example in examples:
-        seen[example.character] |= {example.pinyin, dictionary.usual[example.character]}
+    for _, site, pinyin in examples:
+        seen[site.character] |= {pinyin, dictionary.usual[site.character]}
     for character, readings in seen.items():
         entry = dictionary.entries.get(character)
-        if len(readings) > 1 or not entry or entry.cost >= COMMON:
+        if not entry or entry.cost >= COMMON:
             standard = ktghz2013.pinyin_dict.get(ord(character), "").split(",")
             readings.update(filter(is_syllable, map(numbered, standard)))
-    return {character: sorted(found) for character, found in seen.items() if len(found) > 1}
-
-
-def fit(
-    design: csr_array, firsts: np.ndarray, truths: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """Softmax regression. Example i's candidates are the rows of `design` from firsts[i] on."""
-    owners = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=design.shape[0]))
-
-    def objective(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = design @ parameters
-        log_probabilities = scores - np.logaddexp.reduceat(scores, firsts)[owners]
-        errors = np.exp(log_probabilities)
-        errors[truths] -= 1
-        loss = PENALTY / 2 * parameters @ parameters - weights @ log_probabilities[truths]
-        return loss, design.T @ (errors * weights[owners]) + PENALTY * parameters
-
-    start = np.zeros(design.shape[1])
-    return minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x
-
-
-def train(examples: list[Example]) -> Model:
-    dictionary = load_dictionary()
-    checked = dict(own_labels("words.txt")).keys() - dict(own_labels("ambiguous.txt")).keys()
-    contested = {
-        example.site.word
-        for example in examples
-        if standing(example.site.word, dictionary) == SETTLED
-        and example.pinyin != example.site.listed
+        if len(readings) > 1:
+            readings.update(p.lstrip(UNSTRESSED) for p, _ in written_rules().get(character, []))
+    return {
+        character: sorted(found, key=lambda pinyin: (pinyin != dictionary.usual[character], pinyin))
+        for character, found in seen.items()
+        if len(found) > 1
     }
-    candidates = candidate_readings(examples)
-    examples = [example for example in examples if example.character in candidates]
 
-    # A weight belongs to one reading of one character, but for those that say how far to trust
-    # the dictionary: all characters share them.
-    standings = [SETTLED, DISPUTED, LISTED, UNLISTED, "alone"]
-    columns: dict[object, int] = {name: index for index, name in enumerate(standings)}
-    cells, firsts, truths, row = [], [], [], 0
-    for example in examples:
-        found, readings = features(example.site, dictionary), candidates[example.character]
-        firsts.append(row)
-        truths.append(row + readings.index(example.pinyin))
-        for reading in readings:
-            keys = [(example.character, reading, feature) for feature in found]
-            cells += [(1.0, row, columns.setdefault(key, len(columns))) for key in keys]
-            if reading == example.site.listed:
-                cells.append((SHARED_SCALE, row, columns[standing(example.site.word, dictionary)]))
-            row += 1
+
+def fit(readings: list[str], cases: list[tuple[Example, Doubt]], scarce: bool) -> Polyphone:
+    """Softmax regression for one character, on top of the votes."""
+    dictionary, encoder = load_dictionary(), load_encoder()
+    columns: dict[str, int] = {}
+    cells, encoded = [], []
+    voted = np.zeros((len(cases), len(readings)))
+    for row, ((_, site, _), doubt) in enumerate(cases):
+        left, right = site.surroundings()
+        voters = votes(site, *doubt)
+        for feature in features(site, left, right, dictionary) + list(map(" ".join, voters)):
+            scale = NEARBY_SCALE if len(feature) == 1 else 1.0
+            cells.append((scale, row, columns.setdefault(feature, len(columns))))
+        for voter, reading in voters:
+            if reading in readings:
+                voted[row, readings.index(reading)] += TRUST[voter]
+        encoded.append(encoder.encode(left, right) * SCALES)
     values, rows, indices = zip(*cells, strict=True)
-    importance = np.array([OWN_WEIGHT if example.origin == "own" else 1 for example in examples])
-    fitted = fit(
-        csr_array((values, (rows, indices))), np.array(firsts), np.array(truths), importance
-    )
+    sparse, dense = csr_array((values, (rows, indices))), np.array(encoded, float)
+    truths = np.eye(len(readings))[[readings.index(example.pinyin) for example, _ in cases]]
+    importance = np.array([[IMPORTANCE[example.origin]] for example, _ in cases])
 
-    tables: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for key, column in list(columns.items())[len(standings) :]:
-        tables[key[:2]][key[2]] = fitted[column]
-    counts = Counter(example.character for example in examples)
-    polyphones = {}
-    for character, readings in sorted(candidates.items()):
-        stored = []
-        for reading in readings:
-            table = tables[character, reading]
-            table.update(
-                {f"{name} {reading}": SHARED_SCALE * fitted[columns[name]] for name in standings}
-            )
-            steps = {feature: round(STEPS_PER_NAT * weight) for feature, weight in table.items()}
-            stored.append({feature: step for feature, step in steps.items() if abs(step) > 1})
-        polyphone = Polyphone(readings, stored, scarce=counts[character] < SCARCE)
-        polyphones[character] = msgspec.Raw(msgspec.json.encode(polyphone))
-    return Model(polyphones, frozenset(contested - checked))
+    # The best weights are a sum of examples, so they are sought as such: there are fewer of those.
+    kernel = (sparse @ sparse.T).toarray() + dense @ dense.T
+    factor = np.linalg.cholesky(kernel + 1e-4 * np.eye(len(cases)))
 
+    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        parameters = flat.reshape(truths.shape)
+        log_probabilities = log_softmax(voted + factor @ parameters, axis=1)
+        loss = PENALTY / 2 * flat @ flat - (importance * truths * log_probabilities).sum()
+        errors = importance * (np.exp(log_probabilities) - truths)
+        return loss, (factor.T @ errors).ravel() + PENALTY * flat
 
-def validate(examples: list[Example], folds: int) -> None:
-    results = defaultdict(list)
-    for fold in range(folds):
-        kept = [example for index, example in enumerate(examples) if index % FOLDS != fold]
-        chooser = Chooser(train(kept), load_dictionary())
-        for example in examples[fold::FOLDS]:
-            results[example.origin].append(
-                chooser.choose(example.site).lstrip(UNSTRESSED) == example.pinyin
-            )
-    for origin, correct in results.items():
-        print(f"{origin}: {np.mean(correct):.2%} of {len(correct)}")
+    found = minimize(objective, np.zeros(truths.size), jac=True, method="L-BFGS-B", tol=1e-5).x
+    shares = solve_triangular(factor.T, found.reshape(truths.shape))
+    shares = shares[:, 1:] - shares[:, :1]
+    scales = np.array([NEARBY_SCALE if len(feature) == 1 else 1.0 for feature in columns])
+    steps = np.round(STEPS_PER_NAT * scales * (sparse.T @ shares).T).astype(int).tolist()
+    weights = [
+        {name: step for name, step in zip(columns, row, strict=True) if abs(step) >= SMALLEST_STEP}
+        for row in steps
+    ]
+    return Polyphone(readings, weights, quantised(shares.T @ dense * SCALES), scarce)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds cpp/ and g2pl/")
-    parser.add_argument("--validate", action="store_true")
-    options = parser.parse_args()
-    if options.validate:
-        validate(read_examples(options.folder), FOLDS)
-    else:
-        content = msgspec.json.encode(train(read_examples(options.folder)), order="deterministic")
-        write_data("polyphones.json.gz", content)
+def train(examples: list[Example], mined: list[Example]) -> Model:
+    dictionary, model = load_dictionary(), disputes(examples)
+    candidates = candidate_readings(examples)
+    cases = defaultdict(list)
+    for example in examples + thinned(mined):
+        _, site, pinyin = example
+        if pinyin in candidates.get(site.character, ()):
+            if doubt := doubt_about(site, model, dictionary):
+                cases[site.character].append((example, doubt))
+            elif example.origin != "phrase":
+                cases[site.character].append((example, Doubt("", None)))
+    counts = Counter(example.site.character for example in examples)
+    polyphones = {
+        character: fit(candidates[character], each, counts[character] < SCARCE)
+        for character, each in sorted(cases.items())
+    }
+    stored = {c: msgspec.Raw(msgspec.msgpack.encode(each)) for c, each in polyphones.items()}
+    return Model(stored, TRUST, model.contested, model.straddling)
+
+
+def thinned(mined: list[Example]) -> list[Example]:
+    """An even sample of each reading's examples, so that the labelled ones are not drowned."""
+    groups = defaultdict(list)
+    for example in mined:
+        groups[example.origin, example.site.character, example.pinyin].append(example)
+    return [
+        example
+        for (origin, *_), group in groups.items()
+        for example in group[:: -(-len(group) // MOST_OF_A_READING[origin])]
+    ]

@@ -20,12 +20,12 @@ _LATIN = re.compile("[A-Za-z]")
 _INITIALS = re.compile("[A-Z]{2,}")
 
 
-def _dictionary_readings(text: str, words: list[str], polyphones: Polyphones) -> list[str]:
+def _words_and_readings(text: str, polyphones: Polyphones) -> tuple[list[str], list[str]]:
     if polyphones == "paper" and text:
         from kouji.text.g2pm import paper_readings
 
-        return paper_readings(text)
-    return load_chooser().readings(text, words)
+        return load_dictionary().segment(text), paper_readings(text)
+    return load_chooser().read(text)
 
 
 def _tones(listed: str) -> tuple[str, str]:
@@ -105,8 +105,7 @@ def read_sentence(
 ) -> tuple[Boundary, Reading]:
     """The pause that any marks before the first syllable make, and the reading."""
     text, starts, ends = written.text, written.starts, written.ends
-    words = load_dictionary().segment(text)
-    readings = _dictionary_readings(text, words, polyphones)
+    words, readings = _words_and_readings(text, polyphones)
     _add_latin_words(written, english)
     boundaries = _word_ends(written, words)
     opening, resume = Boundary.NONE, 0

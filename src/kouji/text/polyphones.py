@@ -1,28 +1,23 @@
-"""Choose among the readings of a character.
+"""Choose among the readings of a character, and so among the ways to cut the text around it.
 
-In order: a word that the dictionary has settled; a rule of grammar (contexts.py); a log-linear
-model of the neighbouring words, which asks g2pM when it is unsure.
+The dictionary decides for a word that has one reading and is surely a word. Elsewhere a log-linear
+model weighs the dictionary, the rules of grammar and the surroundings, and asks g2pM if unsure.
 """
 
-import re
-from collections.abc import Iterator
 from functools import cache
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import msgspec
 
 from kouji.files import Record
-from kouji.text.contexts import REACH, by_rule, rules_for, written_rules
+from kouji.text.contexts import written_rules
 from kouji.text.dictionary import SETTLED, UNSTRESSED, Dictionary, load_dictionary, read_data
+from kouji.text.sites import ALONE, Rival, Site, features, rival_of, ruling, sites, votes
+from kouji.text.surroundings import Matrix, load_encoder
 
 STEPS_PER_NAT = 32  # weights are stored as integers
 G2PM_FLOOR = -8.0  # nats; g2pM is far too sure of itself
-
-_IN_FOREIGN_NAMES = frozenset("斯尔克特拉德尼里罗卡布夫维纳姆奥瓦伊洛巴托莱蒂兹诺弗埃亚鲁塔普·")
-_PLACE_ENDING = re.compile(".?(?:[镇乡村县市省州郡府河江溪山站寺庙]|街道|社区)")
-_CONVERSATION = re.compile("[我你您咱吗呢吧啊呀啦！？]")
-_SHORTEST_FORMAL = 14  # characters in the sentence
 
 
 class Consultation(NamedTuple):
@@ -38,64 +33,36 @@ _WHEN_FORMAL = Consultation(margin=2.0, weight=0.25)
 
 
 class Polyphone(Record, frozen=True):
+    """Weights score each reading but the first against the first."""
+
     readings: list[str]
-    weights: list[dict[str, int]]  # for each reading, by feature
+    weights: list[dict[str, int]]  # by feature
+    directions: Matrix  # [readings - 1, size of the encoded surroundings]
     scarce: bool  # it has few labelled examples, so g2pM knows it better
 
 
 class Model(Record, frozen=True):
     polyphones: dict[str, msgspec.Raw]  # each is decoded when its character is first met
+    trust: dict[str, float]  # in each voter, in nats
     contested: frozenset[str]  # settled words that labelled text reads in more than one way
+    straddling: frozenset[str]  # characters that it shows in a false word, as 着 in 拉着手
 
 
-class Site(NamedTuple):
-    """A character in its word and sentence."""
+class Doubt(NamedTuple):
+    """What the dictionary's reading has against it."""
 
-    text: str
-    position: int  # in `text`
-    offset: int  # in `word`
-    word: str
-    word_before: str
-    word_after: str
-    listed: str  # the dictionary's reading of it in this word
+    ruled: str
+    rival: Rival | None
 
 
-def part_of_speech(word: str, dictionary: Dictionary) -> str:
-    if entry := dictionary.entries.get(word):
-        return entry.tag
-    return "m" if word.isdigit() else "e" if word.isalpha() else "."
-
-
-def standing(word: str, dictionary: Dictionary) -> str:
-    return dictionary.entries[word].source if len(word) > 1 else "alone"
-
-
-def features(site: Site, dictionary: Dictionary) -> list[str]:
-    """What the model knows of a site. Wider contexts did worse in cross-validation."""
-    left = site.text[site.position - 1 : site.position]
-    right = site.text[site.position + 1 : site.position + 2]
-    found = [
-        "bias",
-        f"{standing(site.word, dictionary)} {site.listed}",
-        f"<{left}",
-        f">{right}",
-        f"w<{site.word_before}",
-        f"w>{site.word_after}",
-    ]
-    if left in _IN_FOREIGN_NAMES or right in _IN_FOREIGN_NAMES:
-        found.append("foreign")
-    if _PLACE_ENDING.match(site.text, site.position + 1):
-        found.append("place")
-    nearby = site.text[max(site.position - REACH, 0) : site.position + REACH]
-    if len(site.text) >= _SHORTEST_FORMAL and not _CONVERSATION.search(nearby):
-        found.append("formal")
-    if len(site.word) > 1:
-        tag = part_of_speech(site.word, dictionary)
-        return [*found, f"w={site.word}{site.offset}", f"t={tag}{min(site.offset, 1)}"]
-    before = part_of_speech(site.word_before, dictionary)
-    after = part_of_speech(site.word_after, dictionary)
-    coarse = [f"c<{before[0]}", f"c>{after[0]}", f"c{before[0]}{after[0]}"]
-    return [*found, f"t<{before}", f"t>{after}", *coarse]
+def doubt_about(site: Site, model: Model, dictionary: Dictionary) -> Doubt | None:
+    """None where the dictionary's word is the last word."""
+    ruled = ruling(site, dictionary)
+    settled = site.standing == SETTLED and site.word not in model.contested and not ruled
+    if site.standing == ALONE or (settled and site.character not in model.straddling):
+        return None if settled else Doubt(ruled, None)
+    rival = rival_of(site, dictionary)
+    return None if settled and (not rival or rival.reading == site.listed) else Doubt(ruled, rival)
 
 
 class Chooser:
@@ -104,76 +71,82 @@ class Chooser:
         self._dictionary = dictionary
         self._ambiguous = frozenset({*model.polyphones, *written_rules()})
         self._polyphone = cache(self._decode)
+        self._directions = cache(lambda character: self._polyphone(character).directions.array())
 
     def _decode(self, character: str) -> Polyphone:
-        return msgspec.json.decode(self._model.polyphones[character], type=Polyphone)
+        return msgspec.msgpack.decode(self._model.polyphones[character], type=Polyphone)
 
-    def readings(self, text: str, words: list[str]) -> list[str]:
-        """A dictionary reading for each character of `text`, which `words` join up to."""
-        readings = [pinyin for word in words for pinyin in self._dictionary.pinyin(word)]
-        for site in sites(text, words, readings, self._ambiguous):
-            if (chosen := self.choose(site)) != site.listed:
-                readings[site.position] = _with_stress_of(readings[site.position], chosen)
-        return readings
+    def read(self, text: str) -> tuple[list[str], list[str]]:
+        """The words of `text`, and a dictionary reading for each of its characters."""
+        dictionary = self._dictionary
+        words = dictionary.segment(text)
+        chosen, cuts = {}, set()
+        for site in sites(text, words, self._ambiguous, dictionary):
+            if doubt := doubt_about(site, self._model, dictionary):
+                reading = chosen[site.position] = self.choose(site, doubt)
+                false_word = site.standing == SETTLED or site.character in self._model.straddling
+                if doubt.rival and false_word and reading.lstrip(UNSTRESSED) != site.listed:
+                    cuts.add(site.position - site.offset + doubt.rival.cut)
+        if cuts:
+            words = self._cut_again(text, cuts)
+        readings = [pinyin for word in words for pinyin in dictionary.pinyin(word)]
+        for position, reading in chosen.items():
+            readings[position] = _with_stress_of(readings[position], reading)
+        return words, readings
 
-    def choose(self, site: Site) -> str:
-        character = site.word[site.offset]
-        settled = standing(site.word, self._dictionary) == SETTLED
-        if rules := rules_for(character, settled):
-            before = after = "-"
-            if len(site.word) == 1:
-                before = part_of_speech(site.word_before, self._dictionary)
-                after = part_of_speech(site.word_after, self._dictionary)
-            if ruled := by_rule(rules, site.text, site.position, before, after):
-                return ruled
-        if settled and site.word not in self._model.contested:
-            return site.listed
-        return (
-            self._by_model(character, site) if character in self._model.polyphones else site.listed
-        )
+    def _cut_again(self, text: str, cuts: set[int]) -> list[str]:
+        spans = pairwise([0, *sorted(cuts), len(text)])
+        return [word for start, end in spans for word in self._dictionary.segment(text[start:end])]
 
-    def _by_model(self, character: str, site: Site) -> str:
-        polyphone = self._polyphone(character)
+    def choose(self, site: Site, doubt: Doubt) -> str:
+        if site.character not in self._model.polyphones:
+            return doubt.ruled or site.listed
+        polyphone = self._polyphone(site.character)
         if site.listed not in polyphone.readings:
-            return site.listed  # A reading so rare that only this word has it.
-        found = features(site, self._dictionary)
-        scores = [
-            sum(map(weights.get, found, repeat(0))) / STEPS_PER_NAT for weights in polyphone.weights
+            return doubt.ruled or site.listed  # A reading so rare that only this word has it.
+        scores = self._with_second_opinion(self.scores(site, doubt), site, polyphone)
+        best = polyphone.readings[scores.index(max(scores))]
+        return doubt.ruled if doubt.ruled == UNSTRESSED + best else best
+
+    def scores(self, site: Site, doubt: Doubt) -> list[float]:
+        """The log odds of each of the character's readings."""
+        polyphone, voters = self._polyphone(site.character), votes(site, *doubt)
+        left, right = site.surroundings()
+        found = features(site, left, right, self._dictionary) + list(map(" ".join, voters))
+        likeness = (self._directions(site.character) @ load_encoder().encode(left, right)).tolist()
+        scores = [0.0] + [
+            alike + sum(map(weights.get, found, repeat(0))) / STEPS_PER_NAT
+            for alike, weights in zip(likeness, polyphone.weights, strict=True)
         ]
+        for voter, reading in voters:
+            if reading in polyphone.readings:
+                scores[polyphone.readings.index(reading)] += self._model.trust.get(voter, 0.0)
+        return scores
+
+    @staticmethod
+    def _with_second_opinion(scores: list[float], site: Site, polyphone: Polyphone) -> list[float]:
         *_, second, best = sorted(scores)
         margin, weight = _WHEN_SCARCE if polyphone.scarce else _WHEN_FORMAL
-        if best - second < margin and (polyphone.scarce or "formal" in found):
-            from kouji.text.g2pm import log_odds  # Most sentences never need it, or numpy.
+        if best - second >= margin or not (polyphone.scarce or site.formal):
+            return scores
+        from kouji.text.g2pm import log_odds  # Most sentences never need it.
 
-            opinions = log_odds(site.text, site.position, polyphone.readings)
-            scores = [
-                score + weight * max(opinion, G2PM_FLOOR)
-                for score, opinion in zip(scores, opinions, strict=True)
-            ]
-        return polyphone.readings[scores.index(max(scores))]
+        opinions = log_odds(site.text, site.position, polyphone.readings)
+        return [
+            score + weight * max(opinion, G2PM_FLOOR)
+            for score, opinion in zip(scores, opinions, strict=True)
+        ]
 
 
 def _with_stress_of(listed: str, chosen: str) -> str:
     """The model learns from full tones, so it cannot say that a weak syllable is stressed."""
+    if listed == UNSTRESSED + chosen:
+        return listed
     weak = listed.startswith(UNSTRESSED) and listed[1:-1] == chosen[:-1] and chosen[-1] != "5"
     return UNSTRESSED + chosen if weak else chosen
 
 
-def sites(
-    text: str, words: list[str], readings: list[str], characters: frozenset[str]
-) -> Iterator[Site]:
-    """Every place in `text` where one of `characters` stands."""
-    start = 0
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        if not characters.isdisjoint(word):
-            for offset, character in enumerate(word):
-                if character in characters:
-                    listed = readings[start + offset].lstrip(UNSTRESSED)
-                    yield Site(text, start + offset, offset, word, before, after, listed)
-        start += len(word)
-
-
 @cache
 def load_chooser() -> Chooser:
-    model = msgspec.json.decode(read_data("polyphones.json.gz"), type=Model)
+    model = msgspec.msgpack.decode(read_data("polyphones.msgpack.gz"), type=Model)
     return Chooser(model, load_dictionary())

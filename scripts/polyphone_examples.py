@@ -1,0 +1,74 @@
+"""Examples for the polyphone model: labelled ones, and those mined from unlabelled text."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pypinyin_dict.phrase_pinyin_data import large_pinyin
+from reading_sources import Sentence, own_labels, phrase_readings
+
+from kouji.text.dictionary import SETTLED, load_dictionary
+from kouji.text.normalization import normalize
+from kouji.text.pinyin import is_syllable
+from kouji.text.polyphones import Model, doubt_about
+from kouji.text.sites import ALONE, Site, sites
+
+# Alone in running text, these nearly always have their usual reading. The written phrases dwell
+# on the other readings, so without these examples the model would expect those far too often.
+NEARLY_ALWAYS_USUAL = "的了着和没说大会见要给度校把正作占片似中好都还发分间更号将相便看强省几曾任区解查单华纪参奇难圈盖"
+MOST_MINED_ALONE, MOST_MINED_IN_A_WORD = 250, 8
+
+
+class Example(NamedTuple):
+    origin: str
+    site: Site
+    pinyin: str
+
+
+def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
+    """The labelled characters as the front end meets them: normalised and cut into words."""
+    dictionary = load_dictionary()
+    for origin, sentence, labels in sentences:
+        written = normalize(sentence)
+        characters = frozenset(sentence[index] for index in labels)
+        for site in sites(written.text, dictionary.segment(written.text), characters, dictionary):
+            label = labels.get(written.starts[site.position], "")
+            if site.listed and is_syllable(label):
+                yield Example(origin, site, label)
+
+
+def disputes(examples: list[Example]) -> Model:
+    """A model that knows only where labelled text disagrees with the dictionary's settled words."""
+    checked = dict(own_labels("words.txt")).keys()
+    against = [e for e in examples if e.site.standing == SETTLED and e.pinyin != e.site.listed]
+    contested = {e.site.word for e in against if e.origin == "own" or e.site.word not in checked}
+    straddling = {e.site.character for e in against if e.origin == "own"}
+    return Model({}, {}, frozenset(contested), frozenset(straddling))
+
+
+def from_running_text(texts: Iterable[str], model: Model) -> Iterator[Example]:
+    """Places where the dictionary is doubted, but is nearly always right."""
+    dictionary = load_dictionary()
+    characters = model.straddling | frozenset(NEARLY_ALWAYS_USUAL)
+    counts: Counter[str] = Counter()
+    for text in texts:
+        for site in sites(text, dictionary.segment(text), characters, dictionary):
+            alone = site.standing == ALONE and site.word in NEARLY_ALWAYS_USUAL
+            most = MOST_MINED_ALONE if alone else MOST_MINED_IN_A_WORD * (site.standing == SETTLED)
+            if counts[site.word] < most and (doubt := doubt_about(site, model, dictionary)):
+                if doubt.ruled in ("", site.listed):
+                    counts[site.word] += 1
+                    yield Example("mined", site, site.listed)
+
+
+def from_phrases(characters: frozenset[str]) -> Iterator[Sentence]:
+    """Idioms, names and terms with one reading, which the dictionary is too small to hold."""
+    entries = load_dictionary().entries
+    for phrase, readings in phrase_readings(large_pinyin.phrases_dict).items():
+        if len(phrase) > 2 and phrase not in entries and not characters.isdisjoint(phrase):
+            labels = {
+                index: choices[0]
+                for index, choices in enumerate(readings)
+                if len(choices) == 1 and phrase[index] in characters
+            }
+            yield Sentence("phrase", phrase, labels)
