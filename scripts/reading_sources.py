@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
@@ -76,6 +77,15 @@ def own_sentences() -> Iterator[Sentence]:
                 for index, character in enumerate(characters):
                     gaps = {i: readings[index] for i, c in enumerate(text) if c == "_"}
                     yield Sentence("frame", text.replace("_", character), gaps | labels)
+
+
+def stand_ins() -> dict[str, list[tuple[str, str]]]:
+    """For a word of one reading, the polyphones that are used like it, with their readings."""
+    found = defaultdict(list)
+    for head, *words in _lines(OWN_LABELS / "stand_ins.txt"):
+        for word in words:
+            found[word].append((head[0], head[1:]))
+    return found
 
 
 def public_sentences(folder: Path) -> Iterator[Sentence]:

@@ -31,7 +31,7 @@ from kouji.text.sites import features, votes
 from kouji.text.surroundings import load_encoder
 
 PENALTY = 0.5  # L2
-IMPORTANCE = {"own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "mined": 0.4, "phrase": 0.3}
+IMPORTANCE = {"own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "mined": 0.4, "phrase": 0.3, "stand-in": 0.2}
 SCALES = np.repeat([2.0, 1.0, 1.0, 0.3], 64).astype(np.float32)  # of the surroundings' four parts
 NEARBY_SCALE = 0.5  # of the features that only say that a character is near
 TRUST = {
@@ -39,7 +39,7 @@ TRUST = {
     "cut0": -1.5, "cut1": -1.0, "cut2": -0.5, "cut3": 0.0,
     "rival0": 1.0, "rival1": 0.5, "rival2": 0.0, "rival3": 0.0,
 }  # fmt: skip
-MOST_OF_A_READING = {"mined": 400, "phrase": 60}
+MOST_OF_A_READING = {"mined": 400, "phrase": 60, "stand-in": 200}
 SCARCE = 100  # examples; g2pL has 300 of each of its characters and CPP dev has 20
 COMMON = 36  # a cost below which a character is too common to ask g2pM without cause
 SMALLEST_STEP = 3  # smaller weights are not stored

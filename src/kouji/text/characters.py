@@ -23,11 +23,15 @@ _DISTINCT = {
 }  # fmt: skip
 _ANY_DISTINCT = re.compile(f"[{''.join(_DISTINCT)}]")
 # These are simplified characters too, but only in a few words.
-_SHARED = re.compile(
-    "(?P<干>(?<![康承])乾(?![隆坤卦元清陵县道嘉宁符]))"
-    "|(?P<了>瞭(?![望哨]))"
-    "|(?P<着>(?<![显名巨原土昭卓编专论拙译合所撰新遗])著(?![名作称者述书有录文])(?:(?![。，）\n]|$)|(?<=[開开關关站坐躺睡等看聽听活亮笑哭忙拿放留]著)))"
+_SHARED = re.compile("(?P<干>(?<![康承])乾(?![隆坤卦元清陵县道嘉宁符]))|(?P<了>瞭(?![望哨]))")
+# Traditional text writes 着 as 著. These match at a 著 that surely is itself, or that may be.
+_SURELY_ZHU = re.compile(
+    "(?<=[显名巨原土昭卓专拙所撰新遗译编知])|(?<=[^讨议争谈评辩]论|[^配混结融迎]合)|著名的|著作权"
 )
+_PERHAPS_ZHU = re.compile("著[名作称者述书有录文]")
+_TAKE_NO_ZHE = "是为成以在请由和与有到去像比的最很较更不也"  # though their parts of speech would
+_TAKE_ZHE = "等下上点数不得没"  # though theirs would not
+_REACH = 4  # characters on either side
 
 
 @cache
@@ -51,12 +55,39 @@ def _plain_form(character: str) -> str:
     )
 
 
+def _takes_zhe(word: str) -> bool:
+    return word in _TAKE_ZHE or load_dictionary().entry(word).tag[0] in "vpad"
+
+
+def _stands_for_zhe(folded: str, position: int, traditional: bool) -> bool:
+    """Whether a 著 is 着: 寫著作業 and 睡不著, but not 他的著作 or 老舍著."""
+    if _SURELY_ZHU.match(folded, position):
+        return False
+    dictionary = load_dictionary()
+    left = folded[max(position - _REACH, 0) : position]
+    right = folded[position + 1 : position + 1 + _REACH]
+    *_, before = dictionary.segment(f"。{left}")
+    if not _PERHAPS_ZHU.match(folded, position):
+        author = dictionary.entry(before).tag.startswith("nr") or not _takes_zhe(before[-1])
+        return right[:1].isalpha() or _takes_zhe(before) or not author
+    if not traditional or before[-1] in _TAKE_NO_ZHE:
+        return False
+    if before in "跟对向":
+        return right[:2] in dictionary.entries  # 跟著名醫, but not 跟著名歌手
+    return f"{before}着" in dictionary.entries or (len(before) == 1 and _takes_zhe(before))
+
+
 def fold(text: str) -> str:
     """Traditional characters as simplified ones; full-width and accented ones as ASCII."""
     folded = "".join(map(_plain_form, text))
-    if "乾" in folded or "瞭" in folded or "著" in folded:
-        return _SHARED.sub(lambda shared: shared.lastgroup or "", folded)
-    return folded
+    if "乾" in folded or "瞭" in folded:
+        folded = _SHARED.sub(lambda shared: shared.lastgroup or "", folded)
+    if "著" not in folded:
+        return folded
+    traditional = not load_dictionary().simplified.keys().isdisjoint(text)
+    return re.sub(
+        "著", lambda zhu: "着" if _stands_for_zhe(folded, zhu.start(), traditional) else "著", folded
+    )
 
 
 def readings_in_traditional(text: str) -> dict[int, str]:

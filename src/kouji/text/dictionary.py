@@ -50,6 +50,9 @@ class Dictionary:
         self.simplified = dict(zip(tables.traditional, tables.simplified, strict=True))
         self._unusual = tables.unusual
 
+    def entry(self, word: str) -> Entry:
+        return self.entries.get(word, NOT_A_WORD)
+
     def pinyin(self, word: str) -> list[str]:
         """One reading for each character, out of context; "" where it is not Chinese."""
         if unusual := self._unusual.get(word):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from kouji.text.dictionary import NOT_A_WORD, load_dictionary
+from kouji.text.normalization.units import MEASURE
 from kouji.text.reading import Boundary, Syllable
 
 _DIGIT = "[零〇一二三四五六七八九幺]"
@@ -15,10 +16,20 @@ _PLAIN_YI = re.compile(
     f"|一(?=点?{_DIGIT}(?<!点一))"  # 一九四八, 一点五, but not 一点一滴
     f"|一(?=[加减乘除]以?{_DIGIT})|(?<={_DIGIT}[加减乘比])一(?![百千万亿])"
     "|(?<=月)一(?=[日号])|一(?=[月级期](?!一)|[号楼审]|单元|路公交|班(?![人车飞])|年级|等[奖功])"
-    "|一(?=线城|季度|把手|战(?![成到]))"
+    "|一(?=线城|季度|把手|战(?![成到])|[哥姐]|环路|中(?![午年]))"
+    f"|一(?=[和与及或的]|[到至比](?:{_DIGIT}|[十两百]))|(?<=从)一(?=[数加写排念]到)"
+    "|(?<=[数说独以举杀挂闻])一(?=[数不无]二|[当知]十|反三|儆百|漏万)"
 )
+# After these, 一 says which one, unless it counts something or begins a word of its own.
+_LABELLED_YI = re.compile(
+    "(?:[图表例式卷题]|选项|方[案法式]|步骤|附[件录]|问题|阶段|版本|类型|条件|情[况形景]|场景|练习|实验"
+    "|任务|模[块式]|材料|要点|原因|误区|技巧|建议|规则|定理|性质|假设|观点|[等大小]于|[乘除]以)一"
+)
+_ENDS_A_LABEL = re.compile("[是为更最不没也可能有在里比已]|所[示列]")
+_COUNTED_OR_AT_ONCE = re.compile(f"(?!所[示列]|成[本功]|更|支持|包[含括]|分[为析别]|重)(?:{MEASURE}|[下些共起直定样般切旦会])|.{{1,4}}[就便]")
 # A word such as 这一 or 每一 only seems to end in 一: the measure word is still to come.
 _BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就只看想"
+_NO_QUESTION = re.compile("(?<=不.)|(?<=一[动眨瞬])|(?<=[爱似半].)不(?=[理懂笑生熟])")
 _YI_OR_BU = re.compile("[一不]")
 _TWO_THIRDS = re.compile("35?3")  # perhaps with an erhua between them
 _VERB_TWICE = re.compile(r"(.)\1")
@@ -32,12 +43,21 @@ def _in_tone(pinyin: str, tone: int) -> str:
 
 
 def _is_verb(character: str) -> bool:
-    tag = load_dictionary().entries.get(character, NOT_A_WORD).tag
+    tag = load_dictionary().entry(character).tag
     return tag[0] == "v" or character in _ALSO_VERBS
 
 
+def _is_a_label(phrase: list[Syllable], text: str, index: int) -> bool:
+    """图一 and 方案一更好, but not 问题一解决就走 or 代表一个人."""
+    if not any(found.end() == index + 1 for found in _LABELLED_YI.finditer(text)):
+        return False
+    if _COUNTED_OR_AT_ONCE.match(text, index + 1):
+        return False
+    return bool(phrase[index].boundary or _ENDS_A_LABEL.match(text, index + 1))
+
+
 def _tone_of_yi(phrase: list[Syllable], text: str, index: int) -> int:
-    if index + 1 == len(phrase) or _PLAIN_YI.match(text, index):
+    if index + 1 == len(phrase) or _PLAIN_YI.match(text, index) or _is_a_label(phrase, text, index):
         return 1
     before, after = text[index - 1 : index], text[index + 1]
     if before == after and _is_verb(after) and text[index - 2 : index - 1] != "一":
@@ -51,8 +71,8 @@ def _tone_of_yi(phrase: list[Syllable], text: str, index: int) -> int:
 def _tone_of_bu(phrase: list[Syllable], text: str, index: int) -> int:
     if index + 1 == len(phrase):
         return 4
-    if text[index - 1 : index] == text[index + 1] != "不" and text[index - 2 : index - 1] != "不":
-        return 5  # 好不好, but not 不管不管
+    if text[index - 1 : index] == text[index + 1] != "不" and not _NO_QUESTION.match(text, index):
+        return 5  # 好不好, but not 不管不管 or 一动不动
     return 2 if phrase[index + 1].citation[-1] == "4" else 4
 
 
@@ -62,7 +82,7 @@ def _lighten_repeated_verbs(phrase: list[Syllable], text: str, fixed: set[int]) 
         index = twice.start()
         first, second = phrase[index : index + 2]
         alone = (not index or phrase[index - 1].boundary) and second.boundary
-        tag = load_dictionary().entries.get(twice[0], NOT_A_WORD).tag
+        tag = load_dictionary().entry(twice[0]).tag
         verb = (
             tag[0] in "vnxl"
             and tag != "nr"

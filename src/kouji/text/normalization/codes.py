@@ -27,12 +27,19 @@ _NUMBERED_PLACE = (
 _QUANTITY_CUE = "[是为有达约共了到近过第价额于=+×÷*加减乘除以负]"
 _COUNTED = (
     "(?!对不|对吗|对吧|多少|周[一二三四五六日]|分机|回复|点击|行[吗不]|人工|本人|只[能限有]|不)"
-    f"(?:{MEASURE}|{UNIT}|%)"
+    f"(?:{MEASURE}|{UNIT}|%|[KMGT]B(?![A-Za-z]))"
 )
 _SERVICES = r"11[0249]|12[02]|999|911|12[13]\d\d|100[018]\d|9[56]\d{3}"
-_CALLING = "[打拨叫]|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
+_CALLING = "[打拨叫]通?|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
 _MASK = "(?:[*•●]+|[xX×]{3,})"
 _ACCOUNT = "(?:[账帐][户号]|[卡尾证]号|卡|手机号?|号码|电话|身份证)[是为:：(（]?"
+# Names that only the next word tells from amounts.
+_NAMES_IN_COMPANY = {
+    "101": "大[楼厦]",
+    "360": "公司|集团|浏览器|安全|杀毒|卫士|搜索",
+    "520": "快乐|[表告]白|[当那]天|礼物",
+    "798": "艺术",
+}
 _GROUP = 4  # digits that a listener can hold at once
 
 
@@ -148,7 +155,8 @@ def flat(match: Match) -> str | None:
 @rule(r"(?:985|211|996|618|315|404|7[3-8]7|1080|720(?=[Pp]))(?![\d]|[.:~-]\d)")
 def number_as_a_name(match: Match) -> str | None:
     """Numbers that everyone knows as names: 985高校, 618大促, 波音737."""
-    quantity = follows(match, _QUANTITY_CUE) and not precedes(match, "[高大院工Pp]")
+    named = precedes(match, "[高大院工Pp]") or follows(match, "考[上进入]了|[读上]的是")
+    quantity = follows(match, rf"{_QUANTITY_CUE}|\d ?[xX]") and not named
     if quantity or is_counted(match) or precedes(match, "[-+×÷*/=加减乘除]"):
         return None
     return say_digits(match[0], yao=match[0] in ("211", "618", "315"))
@@ -181,6 +189,21 @@ def model_number(match: Match) -> str | None:
     return say_cardinal(int(digits), liang=False) if len(digits) < 5 else say_code(digits)
 
 
+@rule(rf"(?:{any_of(_NAMES_IN_COMPANY)})(?!\d)")
+def number_in_company(match: Match) -> str | None:
+    named = precedes(match, _NAMES_IN_COMPANY[match[0]])
+    return say_digits(match[0], yao=match[0] == "101") if named else None
+
+
+@rule(r"\d\d(?:[ +]+\d\d){4,}(?!\d)")
+def drawn_numbers(match: Match) -> str | None:
+    """A lottery's 03 08 15 22 27+09."""
+    if not is_about(match, "开奖|[彩球]|中奖"):
+        return None
+    numbers = (say_digits(n) if n[0] == "0" else say_cardinal(int(n)) for n in re.findall(r"\d+", match[0]))
+    return "、".join(numbers)
+
+
 @rule(r"\d{4}(?:[ -]\d{4}){2,}(?:[ -]\d{1,3})?(?!\d)|0\d+(?!\d|\.\d)|\d{17,}")
 def plainly_a_code(match: Match) -> str:
     return say_code(match[0])
@@ -195,7 +218,7 @@ def arbitrary_digits(match: Match) -> str | None:
 
 
 # These go before dates, which a code can resemble; the rest only after them.
-FIRST_RULES = [masked_number, telephone, standard, technical_name, local_telephone, announced_code]
+FIRST_RULES = [drawn_numbers, masked_number, telephone, standard, technical_name, local_telephone, announced_code]
 RULES = [
     port_of_a_host,
     version,
@@ -204,6 +227,7 @@ RULES = [
     model_number,
     service_number,
     number_as_a_name,
+    number_in_company,
     plainly_a_code,
     arbitrary_digits,
 ]

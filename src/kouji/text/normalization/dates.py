@@ -135,7 +135,7 @@ def _is_year(match: Match, following: str) -> bool:
     if digits[0] == "0" or re.match(r"年 ?(?:\d+|[一二三四五六七八九十]+) ?月", following):
         return len(digits) > 1
     if len(digits) == 2:
-        born = re.match("年(?:出生|生人?|毕业|参加工作|那|的时候|[春夏秋冬]|[底初])", following)
+        born = re.match("年(?:出生|生人?|毕业|参加工作|那|的时候|[春夏秋冬]|[底初]|的?(?:洪水|世界杯|奥运|高考|春晚|金融))", following)
         return digits >= "50" and bool(born or re.search("(?:生于|早在)$", preceding))
     if len(digits) == 3:
         return bool(re.search("(?:[于在]|[(（])$", preceding)) and not digits.endswith("0")
@@ -166,6 +166,23 @@ def years_between(match: Match) -> str | None:
     if precedes(match, f"(?![年届])(?:{_COUNTED})") or mentions(match, "[价薪资]"):
         return None
     return f"{say_digits(match[1])}到{say_digits(match[2])}"
+
+
+@rule(rf"(?<=从)(1[89]\d\d|20[0-4]\d)([到至])({_RECENT_YEAR})(?![\d.])")
+def from_year_to_year(match: Match) -> str | None:
+    amounts = match[1] >= match[3] or "00" in (match[1][2:], match[3][2:])
+    if amounts or precedes(match, f"(?!年)(?:{_COUNTED})") or mentions(match, "[价薪资涨跌]"):
+        return None
+    return say_digits(match[1]) + match[2] + say_digits(match[3])
+
+
+@rule(rf"(?<=[一-鿿][(（])(\d{{3}}) ?{DASH} ?(\d{{3,4}})(?=[)）])")
+def years_of_a_life(match: Match) -> str | None:
+    """李白（701—762）. A range of amounts would have round ends."""
+    born, died = match.groups()
+    lived = 0 < int(died) - int(born) < 110 and (born[-1], died[-1]) != ("0", "0")
+    amounts = is_about(match, "范围|区间|[价值分码]")
+    return f"{say_digits(born)}到{say_digits(died)}" if lived and not amounts else None
 
 
 @rule(rf"{_RECENT_YEAR}(?![\d]|\.\d)")
@@ -202,8 +219,10 @@ RULES = [
     padded_minutes,
     padded_part,
     year_with_era,
+    from_year_to_year,
     year,
     years_between,
+    years_of_a_life,
     english_decade,
     generation,
 ]

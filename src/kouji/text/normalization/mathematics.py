@@ -54,6 +54,8 @@ def power(match: Match) -> str | None:
     if not follows(match, r"[\dA-Za-z)）Α-ω米秒]"):
         return None
     exponent = _say_terms(match[1] or unicodedata.normalize("NFKC", match[2]))
+    if exponent and follows(match, "[×*xX] ?10"):
+        return f"的{exponent}次方"
     return {"二": "的平方", "三": "的立方", "": None}.get(exponent, f"的{exponent}次方")
 
 
@@ -67,10 +69,11 @@ def factorial_sign(match: Match) -> str | None:
         holds = sides and factorial(int(sides[1])) == int(sides[2])
         sure = holds or precedes(match, r"= ?\w ?[×*·(]")
     else:
-        sure = precedes(match, r"[×÷/+]|等于|的值|表示|是多少|读作") or follows(
+        sure = precedes(match, r"[×÷/+]|等于|的(?:值|末尾|结果|位数)|表示|是多少|读作") or follows(
             match, r"[!！][×÷/+(]+[\w()-]+"
         )
-    return "的阶乘" if sure or (match[0] == "!" and is_about(match, "阶乘|排列|复杂度")) else None
+    likely = follows(match, "(?<![A-Za-z])[nkm]") or is_about(match, "阶乘|排列|复杂度")
+    return "的阶乘" if sure or (match[0] == "!" and likely) else None
 
 
 def _through_next_number(match: Match) -> str:

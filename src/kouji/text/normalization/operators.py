@@ -6,6 +6,7 @@ from kouji.text.normalization.mathematics import VARIABLE
 from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
     DASH,
+    HANZI,
     WEEKDAY,
     Match,
     after,
@@ -42,6 +43,8 @@ def dash_between_numbers(match: Match) -> str:
         return "到"
     if _in_a_sum(match):
         return "减"
+    if sense_of(match) == Sense.SCORE and mentions(match, r"\d-\d+/|/\d+-\d"):
+        return "比"  # 6-2/6-3
     if follows(match, r"\d[:：/]\d+|\d{4}[-.]\d\d?") or precedes(match, r"\d+[:：/]\d|\d{4}[-.]\d"):
         return "到"  # between times or dates
     if follows(match, r"\d-\d+") or precedes(match, r"\d+-\d"):
@@ -66,6 +69,8 @@ def dash_between_quantities(match: Match) -> str | None:
     """3月-5月, 10%~20%, -5~-3℃, 周一-周五."""
     if follows(match, WEEKDAY) and precedes(match, WEEKDAY):
         return "到"
+    if follows(match, r"(?<![A-Za-z])[QH]\d") and precedes(match, r"[QH]\d"):
+        return "到"  # quarters and halves of a year
     if not precedes(match, rf"(?:[-+¥$€£第]|零下|{_PART_OF_DAY})?\d"):
         return None
     if follows(match, r"满\d+元") and "-" in match[0]:
@@ -109,7 +114,14 @@ def minus(match: Match) -> str | None:
         )
         algebra = algebra or precedes(match, r"\([-\d]+\)")
         return "减" if algebra or _in_a_sum(match) else None
-    return "负" if follows(match, "[=<>≤≥(]") and precedes(match, rf"\(|{VARIABLE}") else None
+    signed = follows(match, "[=<>≤≥(是为得于]") and precedes(match, rf"\(|{VARIABLE}|sin|cos|tan|ln")
+    return "负" if signed else None
+
+
+@rule(rf"(?<=[{HANZI}])[-—–](?=[{HANZI}])", opens="[-—–]")
+def dash_between_places(match: Match) -> str | None:
+    """北京南-上海虹桥, on a ticket."""
+    return "到" if is_about(match, r"航[班线]|列车|[高城]铁|动车|[机车]票|[GDKTZ]\d+次") else None
 
 
 @rule(r"-(?![\dA-Za-z-])", opens="-")
@@ -183,9 +195,10 @@ def rise_or_fall(match: Match) -> str | None:
         return "可逆生成" if match[0] == "⇌" else "与" if follows(match, r"\w") else None
     if follows(match, "[涨跌升降]了?|增[长加]|减少"):
         return ""
-    if precedes(match, r"\ufe0f?[\d.]+ ?[%‰个点元万亿倍位名]") or (
-        match[0] in "↑↓" and mentions(match, r"^.*\d%? | \d")
-    ):
+    trend = mentions(match, r"^.*\d%? | \d") or (
+        follows(match, "[度压强率量价格数值力本]") and precedes(match, "[，。；、]|$")
+    )
+    if precedes(match, r"\ufe0f?[\d.]+ ?[%‰个点元万亿倍位名]") or (match[0] in "↑↓" and trend):
         return "上升" if match[0] in "↑▲⬆" else "下降"
     return (
         ("上" if match[0] == "↑" else "下")
@@ -213,6 +226,7 @@ RULES = [
     minus,
     minus_sign,
     minus_after_a_grade,
+    dash_between_places,
     ratio,
     plus,
     times,

@@ -39,6 +39,7 @@ _MULTIPLES = {
     for suffix in suffixes.split()
 }  # fmt: skip
 _MULTIPLE = rf" ?({any_of(_MULTIPLES)})(?![A-Za-z])"
+_IN_MILLIONS = "融资|估值|营收|市值|年薪|票房|利润|粉丝|用户数?|[月日]活|(?:下载|播放|浏览|销)量"
 _PERIODS = name_table("d,day=天 wk,week=周 mo,month=月 yr,year=年 hour=小时")
 _CURRENCY_IN_WORDS = "[美欧日韩港澳加]?元|块|美金|英镑|人民币"
 _CURRENCY_OPENS = "[¥$€£₩₽₹฿₫A-Z]"
@@ -79,7 +80,7 @@ def money(match: Match) -> str:
 def millions(match: Match) -> str | None:
     """50M美元 and 2M用户, but not 100M宽带 or a 7B model."""
     counted = precedes(match, f"{_CURRENCY_IN_WORDS}|的?(?:用户|粉丝|播放|下载量|人)")
-    if not (match[3] or counted or follows(match, "(?:融资|估值|营收|市值)[^，。]{0,3}")):
+    if not (match[3] or counted or follows(match, f"(?:{_IN_MILLIONS})[^，。]{{0,3}}")):
         return None
     return say_scaled(match[1], _MULTIPLES[match[2]]) + CURRENCIES.get(match[3], "")
 
@@ -105,7 +106,7 @@ def abbreviated_scale(match: Match) -> str | None:
     )
     if match[2] == "w" and powered:
         return say_count(match[1]) + "瓦"
-    if paid or match[2] == "w" or (match[2] in "kK" and precedes(match, "[元人块]")):
+    if paid or match[2] == "w" or (match[2] in "kK" and precedes(match, f"人|{_CURRENCY_IN_WORDS}")):
         return say_count(match[1]) + _SCALES[match[2]]
     return None
 
@@ -129,7 +130,7 @@ def measurement(match: Match) -> str | None:
     return (say_number if signed else say_count)(match[1]) + match[2] + UNITS[match[3]]
 
 
-@rule(rf"({NUMBER}) ?([{''.join(UNITS_IF_ABOUT)}])(?![A-Za-z\d级])")
+@rule(rf"({NUMBER}) ?({any_of(UNITS_IF_ABOUT)})(?![A-Za-z\d级])")
 def measurement_by_topic(match: Match) -> str | None:
     name, topic = UNITS_IF_ABOUT[match[2]]
     return say_count(match[1]) + name if is_about(match, topic) else None
@@ -191,7 +192,8 @@ def mixed_number(match: Match) -> str | None:
 
 @rule(r"(?<![\d/])(\d{1,6}) ?(?P<mark>[/⁄]) ?(\d{1,6})(?![\d/]|\.\d)")
 def fraction(match: Match) -> str | None:
-    if sense_of(match) != Sense.FRACTION:
+    between_scores = follows(match, r"\d-") and precedes(match, r"-\d")  # 6-2/6-3
+    if between_scores or sense_of(match) != Sense.FRACTION:
         return None
     if precedes(match, "拍"):
         return say_number(match[3]) + say_number(match[1])  # A time signature is read upwards.
@@ -246,6 +248,8 @@ def first_of_a_list(match: Match) -> str | None:
     rest = re.compile(r"[\d,]*").match(match.string, match.end())
     if not rest or ",0" in rest[0]:
         return None
+    if follows(match, r"\d,\d\d?,(?:\d{1,3},)*"):
+        return say_number(match[0])  # 12,15,120,135
     closed = match.string[rest.end() : rest.end() + 1] in tuple(")]）}")
     bracketed = closed and follows(match, r"[(\[（{][-\d,]*")
     in_money = is_about(match, "[元额价款费¥$]|人数")

@@ -97,7 +97,7 @@ def roman_numeral_in_letters(match: Match) -> str | None:
         shape = precedes(match, "型") and (match[0] == "V" or precedes(match, "型[钢人]"))
         sure = follows(match, "第") or (ranked and not shape)
     else:
-        sure = ranked or (follows(match, f"[{HANZI}(（]") and match[0] not in ("VI", "IV", "XI"))
+        sure = ranked or follows(match, "第" if match[0] in ("VI", "IV", "XI") else f"[{HANZI}(（]")
     if not sure:
         return None
     return say_cardinal(10 * len(match[1]) + _ROMAN_ONES.index(match[2]), liang=False)
