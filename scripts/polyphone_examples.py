@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pypinyin_dict.phrase_pinyin_data import large_pinyin
-from reading_sources import Sentence, own_labels, phrase_readings, stand_ins
+from reading_sources import Sentence, own_labels, phrase_readings
 
 from kouji.text.dictionary import SETTLED, load_dictionary
 from kouji.text.normalization import normalize
 from kouji.text.pinyin import is_syllable
 from kouji.text.polyphones import Model, doubt_about
 from kouji.text.sites import ALONE, Site, sites
-from kouji.text.surroundings import FAR
 
 # Alone in running text, these nearly always have their usual reading. The written phrases dwell
 # on the other readings, so without these examples the model would expect those far too often.
@@ -73,15 +72,3 @@ def from_phrases(characters: frozenset[str]) -> Iterator[Sentence]:
                 if len(choices) == 1 and phrase[index] in characters
             }
             yield Sentence("phrase", phrase, labels)
-
-
-def with_stand_ins_replaced(texts: Iterable[str]) -> Iterator[Sentence]:
-    """Running text with a polyphone in place of a word that is used like it: 我得走 for 我必须走."""
-    dictionary, replacements = load_dictionary(), stand_ins()
-    for text in texts:
-        start = 0
-        for word in dictionary.segment(text):
-            for character, pinyin in replacements.get(word, ()):
-                left, right = text[:start][-FAR:], text[start + len(word) :][:FAR]
-                yield Sentence("stand-in", left + character + right, {len(left): pinyin})
-            start += len(word)

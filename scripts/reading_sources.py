@@ -2,7 +2,6 @@
 
 import gzip
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
@@ -59,33 +58,29 @@ def own_labels(name: str) -> Iterator[tuple[str, dict[int, str]]]:
     return (_parsed(item) for line in _lines(OWN_LABELS / name) for item in line)
 
 
+def _phrases_under(head: str, item: str) -> Iterator[Sentence]:
+    """An item of a line that opens with `head`; a frame gives one phrase for each character."""
+    characters, pinyin = _parsed(head)
+    readings = {character: pinyin[index] for index, character in enumerate(characters)}
+    text, labels = _parsed(item)
+    if "_" in text:
+        for character, reading in readings.items():
+            gaps = {gap.start(): reading for gap in re.finditer("_", text)}
+            yield Sentence("frame", text.replace("_", character), gaps | labels)
+    elif found := {index: readings[c] for index, c in enumerate(text) if c in readings}:
+        yield Sentence("own", text, found | labels)
+    else:
+        raise ValueError(f"{item} has no {characters}")
+
+
 def own_sentences() -> Iterator[Sentence]:
     """The model-written phrases. everyday/README.md gives their format."""
     for text, labels in own_labels("sentences.txt"):
         yield Sentence("own", text, labels)
     for path in sorted(OWN_LABELS.glob("everyday/*.txt")):
         for head, *items in _lines(path):
-            characters, readings = _parsed(head)
             for item in items:
-                text, labels = _parsed(item)
-                if "_" not in text:
-                    usual = {i: readings[characters.index(c)] for i, c in enumerate(text) if c in characters}
-                    if not usual:
-                        raise ValueError(f"{path.name}: {item} has no {characters}")
-                    yield Sentence("own", text, usual | labels)
-                    continue
-                for index, character in enumerate(characters):
-                    gaps = {i: readings[index] for i, c in enumerate(text) if c == "_"}
-                    yield Sentence("frame", text.replace("_", character), gaps | labels)
-
-
-def stand_ins() -> dict[str, list[tuple[str, str]]]:
-    """For a word of one reading, the polyphones that are used like it, with their readings."""
-    found = defaultdict(list)
-    for head, *words in _lines(OWN_LABELS / "stand_ins.txt"):
-        for word in words:
-            found[word].append((head[0], head[1:]))
-    return found
+                yield from _phrases_under(head, item)
 
 
 def public_sentences(folder: Path) -> Iterator[Sentence]:

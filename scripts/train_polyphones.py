@@ -9,7 +9,7 @@ the accuracy on a fifth of those sets that it has left out instead. Needs pypiny
 import argparse
 import zlib
 from collections import Counter, defaultdict
-from itertools import groupby
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,19 +30,29 @@ from kouji.text.polyphones import STEPS_PER_NAT, Chooser, Doubt, Model, Polyphon
 from kouji.text.sites import features, votes
 from kouji.text.surroundings import load_encoder
 
+# These were chosen on a held-out part of the training sets.
 PENALTY = 0.5  # L2
-IMPORTANCE = {"own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "mined": 0.4, "phrase": 0.3, "stand-in": 0.2}
-SCALES = np.repeat([2.0, 1.0, 1.0, 0.3], 64).astype(np.float32)  # of the surroundings' four parts
-NEARBY_SCALE = 0.5  # of the features that only say that a character is near
-TRUST = {
-    "settled": 3.0, "disputed": 2.0, "listed": 2.0, "unlisted": 0.5, "alone": 0.5, "rule": 2.5,
-    "cut0": -1.5, "cut1": -1.0, "cut2": -0.5, "cut3": 0.0,
-    "rival0": 1.0, "rival1": 0.5, "rival2": 0.0, "rival3": 0.0,
+IMPORTANCE = {
+    "own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "mined": 0.15, "phrase": 0.1,
 }  # fmt: skip
-MOST_OF_A_READING = {"mined": 400, "phrase": 60, "stand-in": 200}
+MOST_OF_A_READING = {"mined": 400, "phrase": 60}
+# A feature on a larger scale is penalised less.
+SURROUNDINGS_SCALES = np.repeat([2.0, 1.0, 1.0, 1.4], 64)  # of the encoding's four parts
+FEATURE_SCALE, NEARBY_SCALE = 0.7, 0.5  # the second is for those that only say a character is near
+TRUST = {
+    "settled": 2.0, "disputed": 1.0, "listed": 1.2, "unlisted": 0.3, "alone": 0.3, "rule": 2.0,
+    "cut0": -1.0, "cut1": -0.7, "cut2": -0.3, "cut3": 0.0,
+    "rival0": 0.6, "rival1": 0.3, "rival2": 0.0, "rival3": 0.0,
+}  # fmt: skip
 SCARCE = 100  # examples; g2pL has 300 of each of its characters and CPP dev has 20
 COMMON = 36  # a cost below which a character is too common to ask g2pM without cause
 SMALLEST_STEP = 3  # smaller weights are not stored
+HELD_OUT = 5  # one sentence in so many, for --validate
+
+
+class Case(NamedTuple):
+    example: Example
+    doubt: Doubt
 
 
 def candidate_readings(examples: list[Example]) -> dict[str, list[str]]:
@@ -65,8 +75,31 @@ def candidate_readings(examples: list[Example]) -> dict[str, list[str]]:
     }
 
 
-def fit(readings: list[str], cases: list[tuple[Example, Doubt]], scarce: bool) -> Polyphone:
-    """Softmax regression for one character, on top of the votes."""
+def scale_of(feature: str) -> float:
+    return NEARBY_SCALE if len(feature) == 1 else FEATURE_SCALE
+
+
+def shares_of_examples(
+    kernel: np.ndarray, voted: np.ndarray, truths: np.ndarray, importance: np.ndarray
+) -> np.ndarray:
+    """Softmax regression on top of the votes, as a share [examples, readings] of each example.
+
+    The best weights are a sum of examples, and there are far fewer of those than of features.
+    """
+    factor = np.linalg.cholesky(kernel + 1e-4 * np.eye(len(kernel)))
+
+    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        log_probabilities = log_softmax(voted + factor @ flat.reshape(truths.shape), axis=1)
+        loss = PENALTY / 2 * flat @ flat - (importance * truths * log_probabilities).sum()
+        errors = importance * (np.exp(log_probabilities) - truths)
+        return loss, (factor.T @ errors).ravel() + PENALTY * flat
+
+    found = minimize(objective, np.zeros(truths.size), jac=True, method="L-BFGS-B", tol=1e-5).x
+    return solve_triangular(factor.T, found.reshape(truths.shape))
+
+
+def fit(readings: list[str], cases: list[Case], scarce: bool) -> Polyphone:
+    """The model of one character."""
     dictionary, encoder = load_dictionary(), load_encoder()
     columns: dict[str, int] = {}
     cells, encoded = [], []
@@ -74,59 +107,29 @@ def fit(readings: list[str], cases: list[tuple[Example, Doubt]], scarce: bool) -
     for row, ((_, site, _), doubt) in enumerate(cases):
         left, right = site.surroundings()
         voters = votes(site, *doubt)
-        for feature in features(site, left, right, dictionary) + list(map(" ".join, voters)):
-            scale = NEARBY_SCALE if len(feature) == 1 else 1.0
-            cells.append((scale, row, columns.setdefault(feature, len(columns))))
+        for feature in sorted(features(site, left, right, voters, dictionary)):
+            cells.append((scale_of(feature), row, columns.setdefault(feature, len(columns))))
         for voter, reading in voters:
             if reading in readings:
                 voted[row, readings.index(reading)] += TRUST[voter]
-        encoded.append(encoder.encode(left, right) * SCALES)
+        encoded.append(encoder.encode(left, right))
     values, rows, indices = zip(*cells, strict=True)
-    sparse, dense = csr_array((values, (rows, indices))), np.array(encoded, float)
-    truths = np.eye(len(readings))[[readings.index(example.pinyin) for example, _ in cases]]
-    importance = np.array([[IMPORTANCE[example.origin]] for example, _ in cases])
-
-    # The best weights are a sum of examples, so they are sought as such: there are fewer of those.
-    kernel = (sparse @ sparse.T).toarray() + dense @ dense.T
-    factor = np.linalg.cholesky(kernel + 1e-4 * np.eye(len(cases)))
-
-    def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        parameters = flat.reshape(truths.shape)
-        log_probabilities = log_softmax(voted + factor @ parameters, axis=1)
-        loss = PENALTY / 2 * flat @ flat - (importance * truths * log_probabilities).sum()
-        errors = importance * (np.exp(log_probabilities) - truths)
-        return loss, (factor.T @ errors).ravel() + PENALTY * flat
-
-    found = minimize(objective, np.zeros(truths.size), jac=True, method="L-BFGS-B", tol=1e-5).x
-    shares = solve_triangular(factor.T, found.reshape(truths.shape))
+    sparse, dense = csr_array((values, (rows, indices))), np.array(encoded) * SURROUNDINGS_SCALES
+    shares = shares_of_examples(
+        (sparse @ sparse.T).toarray() + dense @ dense.T,
+        voted,
+        np.eye(len(readings))[[readings.index(case.example.pinyin) for case in cases]],
+        np.array([[IMPORTANCE[case.example.origin]] for case in cases]),
+    )
     shares = shares[:, 1:] - shares[:, :1]
-    scales = np.array([NEARBY_SCALE if len(feature) == 1 else 1.0 for feature in columns])
-    steps = np.round(STEPS_PER_NAT * scales * (sparse.T @ shares).T).astype(int).tolist()
+    steps = STEPS_PER_NAT * np.array([*map(scale_of, columns)]) * (sparse.T @ shares).T
     weights = [
         {name: step for name, step in zip(columns, row, strict=True) if abs(step) >= SMALLEST_STEP}
-        for row in steps
+        for row in steps.round().astype(int).tolist()
     ]
-    return Polyphone(readings, weights, quantised(shares.T @ dense * SCALES), scarce)
-
-
-def train(examples: list[Example], mined: list[Example]) -> Model:
-    dictionary, model = load_dictionary(), disputes(examples)
-    candidates = candidate_readings(examples)
-    cases = defaultdict(list)
-    for example in examples + thinned(mined):
-        _, site, pinyin = example
-        if pinyin in candidates.get(site.character, ()):
-            if doubt := doubt_about(site, model, dictionary):
-                cases[site.character].append((example, doubt))
-            elif example.origin != "phrase":
-                cases[site.character].append((example, Doubt("", None)))
-    counts = Counter(example.site.character for example in examples)
-    polyphones = {
-        character: fit(candidates[character], each, counts[character] < SCARCE)
-        for character, each in sorted(cases.items())
-    }
-    stored = {c: msgspec.Raw(msgspec.msgpack.encode(each)) for c, each in polyphones.items()}
-    return Model(stored, TRUST, model.contested, model.straddling)
+    directions = quantised(shares.T @ dense * SURROUNDINGS_SCALES)
+    everyday = len({case.example.pinyin for case in cases if case.example.origin == "own"}) > 1
+    return Polyphone(readings, weights, directions, scarce, everyday)
 
 
 def thinned(mined: list[Example]) -> list[Example]:
@@ -139,3 +142,52 @@ def thinned(mined: list[Example]) -> list[Example]:
         for (origin, *_), group in groups.items()
         for example in group[:: -(-len(group) // MOST_OF_A_READING[origin])]
     ]
+
+
+def train(examples: list[Example]) -> Model:
+    dictionary, model = load_dictionary(), disputes(examples)
+    candidates = candidate_readings(examples)
+    mined = [
+        *from_running_text(dict.fromkeys(example.site.text for example in examples), model),
+        *labelled(from_phrases(frozenset(candidates))),
+    ]
+    cases = defaultdict(list)
+    for example in examples + thinned(mined):
+        origin, site, pinyin = example
+        if pinyin in candidates.get(site.character, ()):
+            doubt = doubt_about(site, model, dictionary)
+            # Words beyond doubt still show what company each reading keeps.
+            if doubt or origin != "phrase":
+                cases[site.character].append(Case(example, doubt or Doubt("", None)))
+    counts = Counter(example.site.character for example in examples)
+    for character, each in sorted(cases.items()):
+        polyphone = fit(candidates[character], each, counts[character] < SCARCE)
+        model.polyphones[character] = msgspec.Raw(msgspec.msgpack.encode(polyphone))
+    return msgspec.structs.replace(model, trust=TRUST)
+
+
+def validate(examples: list[Example]) -> None:
+    def held_out(example: Example) -> bool:
+        return zlib.crc32(example.site.text.encode()) % HELD_OUT == 0
+
+    chooser = Chooser(train(list(filterfalse(held_out, examples))), load_dictionary())
+    results = defaultdict(list)
+    for origin, site, pinyin in filter(held_out, examples):
+        _, readings = chooser.read(site.text)
+        said = readings[site.position].lstrip(UNSTRESSED)
+        results[origin].append(said == pinyin)
+    for origin, correct in results.items():
+        print(f"{origin}: {np.mean(correct):.2%} of {len(correct)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds cpp/ and g2pl/")
+    parser.add_argument("--validate", action="store_true")
+    options = parser.parse_args()
+    found = list(labelled([*public_sentences(options.folder), *own_sentences()]))
+    if options.validate:
+        validate(found)
+    else:
+        content = msgspec.msgpack.encode(train(found), order="deterministic")
+        write_data("polyphones.msgpack.gz", content)

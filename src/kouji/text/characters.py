@@ -68,13 +68,15 @@ def _stands_for_zhe(folded: str, position: int, traditional: bool) -> bool:
     right = folded[position + 1 : position + 1 + _REACH]
     *_, before = dictionary.segment(f"。{left}")
     if not _PERHAPS_ZHU.match(folded, position):
-        author = dictionary.entry(before).tag.startswith("nr") or not _takes_zhe(before[-1])
-        return right[:1].isalpha() or _takes_zhe(before) or not author
-    if not traditional or before[-1] in _TAKE_NO_ZHE:
+        tag = dictionary.entry(before).tag
+        author = tag.startswith("nr") or not (tag[0] == "v" or _takes_zhe(before[-1]))
+        return right[:1].isalpha() or not author
+    taken = right[:2] in dictionary.entries and right[1:3] not in dictionary.entries  # 穿著名牌
+    if before[-1] in _TAKE_NO_ZHE or not (traditional or taken):
         return False
     if before in "跟对向":
         return right[:2] in dictionary.entries  # 跟著名醫, but not 跟著名歌手
-    return f"{before}着" in dictionary.entries or (len(before) == 1 and _takes_zhe(before))
+    return f"{before[-1]}着" in dictionary.entries or (len(before) == 1 and _takes_zhe(before))
 
 
 def fold(text: str) -> str:

@@ -39,6 +39,7 @@ class Polyphone(Record, frozen=True):
     weights: list[dict[str, int]]  # by feature
     directions: Matrix  # [readings - 1, size of the encoded surroundings]
     scarce: bool  # it has few labelled examples, so g2pM knows it better
+    everyday: bool  # but some of them are everyday text, which g2pM has never seen
 
 
 class Model(Record, frozen=True):
@@ -102,8 +103,9 @@ class Chooser:
         if site.character not in self._model.polyphones:
             return doubt.ruled or site.listed
         polyphone = self._polyphone(site.character)
-        if site.listed not in polyphone.readings:
-            return doubt.ruled or site.listed  # A reading so rare that only this word has it.
+        ruled = doubt.ruled.lstrip(UNSTRESSED)
+        if site.listed not in polyphone.readings or (ruled and ruled not in polyphone.readings):
+            return doubt.ruled or site.listed  # A reading that only this word or rule has.
         scores = self._with_second_opinion(self.scores(site, doubt), site, polyphone)
         best = polyphone.readings[scores.index(max(scores))]
         return doubt.ruled if doubt.ruled == UNSTRESSED + best else best
@@ -112,7 +114,7 @@ class Chooser:
         """The log odds of each of the character's readings."""
         polyphone, voters = self._polyphone(site.character), votes(site, *doubt)
         left, right = site.surroundings()
-        found = features(site, left, right, self._dictionary) + list(map(" ".join, voters))
+        found = features(site, left, right, voters, self._dictionary)
         likeness = (self._directions(site.character) @ load_encoder().encode(left, right)).tolist()
         scores = [0.0] + [
             alike + sum(map(weights.get, found, repeat(0))) / STEPS_PER_NAT
@@ -127,7 +129,8 @@ class Chooser:
     def _with_second_opinion(scores: list[float], site: Site, polyphone: Polyphone) -> list[float]:
         *_, second, best = sorted(scores)
         margin, weight = _WHEN_SCARCE if polyphone.scarce else _WHEN_FORMAL
-        if best - second >= margin or not (polyphone.scarce or site.formal):
+        helpful = site.formal or (polyphone.scarce and not polyphone.everyday)
+        if best - second >= margin or not helpful:
             return scores
         from kouji.text.g2pm import log_odds  # Most sentences never need it.
 

@@ -124,8 +124,10 @@ def votes(site: Site, ruled: str, rival: Rival | None) -> list[tuple[str, str]]:
     return found
 
 
-def features(site: Site, left: str, right: str, dictionary: Dictionary) -> list[str]:
-    """What is particular to a site, given its surroundings."""
+def features(
+    site: Site, left: str, right: str, voters: list[tuple[str, str]], dictionary: Dictionary
+) -> list[str]:
+    """What is particular to a site, given its surroundings and the votes."""
     found = [
         "bias",
         f"<{left[-1]}",
@@ -135,6 +137,7 @@ def features(site: Site, left: str, right: str, dictionary: Dictionary) -> list[
         f"{left[-1]}_{right[0]}",
         f"<{left[-2]}_",
         f">_{right[1]}",
+        *map(" ".join, voters),
     ]
     if left[-1] in _IN_FOREIGN_NAMES or right[0] in _IN_FOREIGN_NAMES:
         found.append("foreign")

@@ -21,6 +21,7 @@ _ALIKE = str.maketrans(
     | dict.fromkeys("”’」』》)）]】", "）")
     | dict.fromkeys("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", "A")
 )
+_EVERY_PLACE = np.ones(2 * FAR, np.float32)  # A product with it is quicker than a sum.
 
 
 class Matrix(Record, frozen=True):
@@ -52,17 +53,20 @@ class Encoder:
         self._embeddings, self._output = weights.embeddings.array(), weights.output.array()
         *_, self._bias = hidden = weights.hidden.array()
         self._hidden = hidden[:-1]
-        self._topic = np.ones(2 * FAR, np.float32)
+        self._stop = self._embeddings[self._rows[STOP]]
 
     def encode(self, left: str, right: str) -> np.ndarray:
         """[4 * size], from the FAR characters of padded text on either side of a place.
 
         Its parts are the word expected there, the two neighbours, and the topic.
         """
-        around = self._embeddings.take(list(map(self._rows.get, left + right, repeat(0))), axis=0)
+        text = left + right
+        around = self._embeddings.take(list(map(self._rows.get, text, repeat(0))), axis=0)
         near = around[FAR - NEAR : FAR + NEAR].ravel()
         expected = np.maximum(near @ self._hidden + self._bias, 0) @ self._output
-        return np.concatenate((expected, around[FAR - 1], around[FAR], self._topic @ around))
+        stops = text.count(STOP)
+        topic = (_EVERY_PLACE @ around - stops * self._stop) * max(len(text) - stops, 1) ** -0.5
+        return np.concatenate((expected, around[FAR - 1], around[FAR], topic))
 
 
 @cache
