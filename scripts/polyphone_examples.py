@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from pypinyin_dict.phrase_pinyin_data import large_pinyin
 from reading_sources import Sentence, own_labels, phrase_readings
 
@@ -16,6 +17,8 @@ from kouji.text.sites import ALONE, Site, sites
 # Alone in running text, these nearly always have their usual reading. The written phrases dwell
 # on the other readings, so without these examples the model would expect those far too often.
 NEARLY_ALWAYS_USUAL = "的了着和没说大会见要给度校把正作占片似中好都还发分间更号将相便看强省几曾任区解查单华纪参奇难圈盖"
+# These are too common to stop at every one.
+STEADY = "的了和把与都会说大要给没吗好中发分间片将"
 MOST_MINED_ALONE, MOST_MINED_IN_A_WORD = 250, 8
 
 
@@ -33,7 +36,8 @@ def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
         characters = frozenset(sentence[index] for index in labels)
         for site in sites(written.text, dictionary.segment(written.text), characters, dictionary):
             label = labels.get(written.starts[site.position], "")
-            if site.listed and is_syllable(label):
+            # The public sets do not agree on how to write an erhua, which is left to the rules.
+            if site.listed and is_syllable(label) and "r5" not in (label, site.listed):
                 yield Example(origin, site, label)
 
 
@@ -43,19 +47,26 @@ def disputes(examples: list[Example]) -> Model:
     against = [e for e in examples if e.site.standing == SETTLED and e.pinyin != e.site.listed]
     contested = {e.site.word for e in against if e.origin == "own" or e.site.word not in checked}
     straddling = {e.site.character for e in against if e.origin == "own"}
-    return Model({}, {}, frozenset(contested), frozenset(straddling))
+    surprises = [
+        e.site for e in examples if e.site.character in STEADY and e.pinyin != e.site.listed
+    ]
+    pairs = {
+        pair for site in surprises for pair in site.pairs() if len(pair) == 2 and pair.isalpha()
+    }
+    return Model({}, {}, *map(frozenset, (contested, straddling, STEADY, pairs)))
 
 
 def from_running_text(texts: Iterable[str], model: Model) -> Iterator[Example]:
     """Places where the dictionary is doubted, but is nearly always right."""
     dictionary = load_dictionary()
     characters = model.straddling | frozenset(NEARLY_ALWAYS_USUAL)
+    wary = replace(model, steady=frozenset())
     counts: Counter[str] = Counter()
     for text in texts:
         for site in sites(text, dictionary.segment(text), characters, dictionary):
             alone = site.standing == ALONE and site.word in NEARLY_ALWAYS_USUAL
             most = MOST_MINED_ALONE if alone else MOST_MINED_IN_A_WORD * (site.standing == SETTLED)
-            if counts[site.word] < most and (doubt := doubt_about(site, model, dictionary)):
+            if counts[site.word] < most and (doubt := doubt_about(site, wary, dictionary)):
                 if doubt.ruled in ("", site.listed):
                     counts[site.word] += 1
                     yield Example("mined", site, site.listed)

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 from polyphone_examples import Example, disputes, from_phrases, from_running_text, labelled
 from pypinyin_dict.pinyin_data import ktghz2013
 from reading_sources import own_sentences, public_sentences, quantised, write_data
@@ -151,11 +152,11 @@ def train(examples: list[Example]) -> Model:
         *from_running_text(dict.fromkeys(example.site.text for example in examples), model),
         *labelled(from_phrases(frozenset(candidates))),
     ]
-    cases = defaultdict(list)
+    cases, wary = defaultdict(list), replace(model, steady=frozenset())
     for example in examples + thinned(mined):
         origin, site, pinyin = example
         if pinyin in candidates.get(site.character, ()):
-            doubt = doubt_about(site, model, dictionary)
+            doubt = doubt_about(site, wary, dictionary)
             # Words beyond doubt still show what company each reading keeps.
             if doubt or origin != "phrase":
                 cases[site.character].append(Case(example, doubt or Doubt("", None)))
@@ -163,7 +164,7 @@ def train(examples: list[Example]) -> Model:
     for character, each in sorted(cases.items()):
         polyphone = fit(candidates[character], each, counts[character] < SCARCE)
         model.polyphones[character] = msgspec.Raw(msgspec.msgpack.encode(polyphone))
-    return msgspec.structs.replace(model, trust=TRUST)
+    return replace(model, trust=TRUST)
 
 
 def validate(examples: list[Example]) -> None:

@@ -88,7 +88,9 @@ def fold(text: str) -> str:
         return folded
     traditional = not load_dictionary().simplified.keys().isdisjoint(text)
     return re.sub(
-        "著", lambda zhu: "着" if _stands_for_zhe(folded, zhu.start(), traditional) else "著", folded
+        "著",
+        lambda zhu: "着" if _stands_for_zhe(folded, zhu.start(), traditional) else "著",
+        folded,
     )
 
 

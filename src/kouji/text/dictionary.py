@@ -2,6 +2,7 @@
 
 import gzip
 from functools import cache
+from itertools import repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from kouji.files import Record
 
 DATA = Path(__file__).with_name("data")
 LONGEST_WORD = 4
+_LONGER = tuple(range(2, LONGEST_WORD + 1))
 # As in printed dictionaries, a dot marks a syllable that loses its tone in a word: "·you3".
 UNSTRESSED = "·"
 
@@ -57,7 +59,17 @@ class Dictionary:
         """One reading for each character, out of context; "" where it is not Chinese."""
         if unusual := self._unusual.get(word):
             return unusual.split(" ")
-        return [self.usual.get(character, "") for character in word]
+        return list(map(self.usual.get, word, repeat("")))
+
+    def pinyin_of_text(self, text: str, words: list[str]) -> list[str]:
+        """What `pinyin` gives for each of the words that join up to `text`, in one list."""
+        readings = list(map(self.usual.get, text, repeat("")))
+        end = 0
+        for word in words:
+            end += len(word)
+            if word in self._unusual:
+                readings[end - len(word) : end] = self._unusual[word].split(" ")
+        return readings
 
     def segment(self, text: str) -> list[str]:
         """The most probable words under a unigram model. They join up to `text` again."""
@@ -67,10 +79,11 @@ class Dictionary:
         words = list(text)  # the first word of that path
         for start in range(size - 1, -1, -1):
             best = find(words[start], NOT_A_WORD).cost + costs[start + 1]
-            for end in range(start + 2, min(start + LONGEST_WORD, size) + 1):
-                if (entry := find(text[start:end])) and entry.cost + costs[end] <= best:
-                    best = entry.cost + costs[end]
-                    words[start] = text[start:end]
+            for length in _LONGER:
+                # Near the end a slice comes up short, and only finds a word again.
+                if (entry := find(word := text[start : start + length])) is not None:
+                    if (cost := entry.cost + costs[start + len(word)]) <= best:
+                        best, words[start] = cost, word
             costs[start] = best
         path, start = [], 0
         while start < size:

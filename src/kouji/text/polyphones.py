@@ -12,7 +12,14 @@ import msgspec
 
 from kouji.files import Record
 from kouji.text.contexts import written_rules
-from kouji.text.dictionary import SETTLED, UNSTRESSED, Dictionary, load_dictionary, read_data
+from kouji.text.dictionary import (
+    DISPUTED,
+    SETTLED,
+    UNSTRESSED,
+    Dictionary,
+    load_dictionary,
+    read_data,
+)
 from kouji.text.sites import ALONE, Rival, Site, features, rival_of, ruling, sites, votes
 from kouji.text.surroundings import Matrix, load_encoder
 
@@ -47,6 +54,8 @@ class Model(Record, frozen=True):
     trust: dict[str, float]  # in each voter, in nats
     contested: frozenset[str]  # settled words that labelled text reads in more than one way
     straddling: frozenset[str]  # characters that it shows in a false word, as 着 in 拉着手
+    steady: frozenset[str]  # very common ones, which the dictionary nearly always has right
+    unsteady_pairs: frozenset[str]  # one of those with a neighbour beside which it may not
 
 
 class Doubt(NamedTuple):
@@ -59,6 +68,9 @@ class Doubt(NamedTuple):
 def doubt_about(site: Site, model: Model, dictionary: Dictionary) -> Doubt | None:
     """None where the dictionary's word is the last word."""
     ruled = ruling(site, dictionary)
+    if site.character in model.steady and ruled in ("", site.listed) and site.standing != DISPUTED:
+        if model.unsteady_pairs.isdisjoint(site.pairs()):
+            return None
     settled = site.standing == SETTLED and site.word not in model.contested and not ruled
     if site.standing == ALONE or (settled and site.character not in model.straddling):
         return None if settled else Doubt(ruled, None)
@@ -90,7 +102,7 @@ class Chooser:
                     cuts.add(site.position - site.offset + doubt.rival.cut)
         if cuts:
             words = self._cut_again(text, cuts)
-        readings = [pinyin for word in words for pinyin in dictionary.pinyin(word)]
+        readings = dictionary.pinyin_of_text(text, words)
         for position, reading in chosen.items():
             readings[position] = _with_stress_of(readings[position], reading)
         return words, readings

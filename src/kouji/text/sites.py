@@ -28,6 +28,7 @@ class Rival(NamedTuple):
 class Site(NamedTuple):
     """A character in its word and sentence."""
 
+    character: str
     text: str
     position: int  # in `text`
     offset: int  # in `word`
@@ -38,13 +39,14 @@ class Site(NamedTuple):
     standing: str  # what vouches for that reading
 
     @property
-    def character(self) -> str:
-        return self.text[self.position]
-
-    @property
     def formal(self) -> bool:
         nearby = self.text[max(self.position - FAR, 0) : self.position + FAR]
         return len(self.text) >= _SHORTEST_FORMAL and not _CONVERSATION.search(nearby)
+
+    def pairs(self) -> tuple[str, str]:
+        """The character with each of its neighbours."""
+        text, position = self.text, self.position
+        return text[position - 1 : position + 1], text[position : position + 2]
 
     def surroundings(self) -> tuple[str, str]:
         """FAR characters on either side."""
@@ -62,9 +64,10 @@ def sites(
         if not characters.isdisjoint(word):
             standing = dictionary.entries[word].source if len(word) > 1 else ALONE
             for offset, listed in enumerate(dictionary.pinyin(word)):
-                if word[offset] in characters:
+                if (character := word[offset]) in characters:
                     listed = listed.lstrip(UNSTRESSED)
-                    yield Site(text, start + offset, offset, word, before, after, listed, standing)
+                    place = text, start + offset, offset, word, before, after
+                    yield Site(character, *place, listed, standing)
         start += len(word)
 
 

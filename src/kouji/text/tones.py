@@ -26,7 +26,9 @@ _LABELLED_YI = re.compile(
     "|任务|模[块式]|材料|要点|原因|误区|技巧|建议|规则|定理|性质|假设|观点|[等大小]于|[乘除]以)一"
 )
 _ENDS_A_LABEL = re.compile("[是为更最不没也可能有在里比已]|所[示列]")
-_COUNTED_OR_AT_ONCE = re.compile(f"(?!所[示列]|成[本功]|更|支持|包[含括]|分[为析别]|重)(?:{MEASURE}|[下些共起直定样般切旦会])|.{{1,4}}[就便]")
+_COUNTED_OR_AT_ONCE = re.compile(
+    f"(?!所[示列]|里|成[本功]|更|支持|包[含括]|分[为析别]|重)(?:{MEASURE}|[下些共起直定样般切旦会])|.{{1,4}}[就便]"
+)
 # A word such as 这一 or 每一 only seems to end in 一: the measure word is still to come.
 _BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就只看想"
 _NO_QUESTION = re.compile("(?<=不.)|(?<=一[动眨瞬])|(?<=[爱似半].)不(?=[理懂笑生熟])")

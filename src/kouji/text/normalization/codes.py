@@ -30,7 +30,9 @@ _COUNTED = (
     f"(?:{MEASURE}|{UNIT}|%|[KMGT]B(?![A-Za-z]))"
 )
 _SERVICES = r"11[0249]|12[02]|999|911|12[13]\d\d|100[018]\d|9[56]\d{3}"
-_CALLING = "[打拨叫]通?|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
+_CALLING = (
+    "[打拨叫]通?|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
+)
 _MASK = "(?:[*•●]+|[xX×]{3,})"
 _ACCOUNT = "(?:[账帐][户号]|[卡尾证]号|卡|手机号?|号码|电话|身份证)[是为:：(（]?"
 # Names that only the next word tells from amounts.
@@ -200,7 +202,9 @@ def drawn_numbers(match: Match) -> str | None:
     """A lottery's 03 08 15 22 27+09."""
     if not is_about(match, "开奖|[彩球]|中奖"):
         return None
-    numbers = (say_digits(n) if n[0] == "0" else say_cardinal(int(n)) for n in re.findall(r"\d+", match[0]))
+    numbers = (
+        say_digits(n) if n[0] == "0" else say_cardinal(int(n)) for n in re.findall(r"\d+", match[0])
+    )
     return "、".join(numbers)
 
 
@@ -218,7 +222,15 @@ def arbitrary_digits(match: Match) -> str | None:
 
 
 # These go before dates, which a code can resemble; the rest only after them.
-FIRST_RULES = [drawn_numbers, masked_number, telephone, standard, technical_name, local_telephone, announced_code]
+FIRST_RULES = [
+    drawn_numbers,
+    masked_number,
+    telephone,
+    standard,
+    technical_name,
+    local_telephone,
+    announced_code,
+]
 RULES = [
     port_of_a_host,
     version,

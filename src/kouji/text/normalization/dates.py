@@ -135,7 +135,10 @@ def _is_year(match: Match, following: str) -> bool:
     if digits[0] == "0" or re.match(r"年 ?(?:\d+|[一二三四五六七八九十]+) ?月", following):
         return len(digits) > 1
     if len(digits) == 2:
-        born = re.match("年(?:出生|生人?|毕业|参加工作|那|的时候|[春夏秋冬]|[底初]|的?(?:洪水|世界杯|奥运|高考|春晚|金融))", following)
+        born = re.match(
+            "年(?:出生|生人?|毕业|参加工作|那|的时候|[春夏秋冬]|[底初]|的?(?:洪水|世界杯|奥运|高考|春晚|金融))",
+            following,
+        )
         return digits >= "50" and bool(born or re.search("(?:生于|早在)$", preceding))
     if len(digits) == 3:
         return bool(re.search("(?:[于在]|[(（])$", preceding)) and not digits.endswith("0")

@@ -114,7 +114,9 @@ def minus(match: Match) -> str | None:
         )
         algebra = algebra or precedes(match, r"\([-\d]+\)")
         return "减" if algebra or _in_a_sum(match) else None
-    signed = follows(match, "[=<>≤≥(是为得于]") and precedes(match, rf"\(|{VARIABLE}|sin|cos|tan|ln")
+    signed = follows(match, "[=<>≤≥(是为得于]") and precedes(
+        match, rf"\(|{VARIABLE}|sin|cos|tan|ln"
+    )
     return "负" if signed else None
 
 

@@ -106,7 +106,11 @@ def abbreviated_scale(match: Match) -> str | None:
     )
     if match[2] == "w" and powered:
         return say_count(match[1]) + "瓦"
-    if paid or match[2] == "w" or (match[2] in "kK" and precedes(match, f"人|{_CURRENCY_IN_WORDS}")):
+    if (
+        paid
+        or match[2] == "w"
+        or (match[2] in "kK" and precedes(match, f"人|{_CURRENCY_IN_WORDS}"))
+    ):
         return say_count(match[1]) + _SCALES[match[2]]
     return None
 
