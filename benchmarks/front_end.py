@@ -12,15 +12,15 @@ The rest takes about 15 CPU seconds, or two minutes with --peers. wetext is meas
 
 import argparse
 import importlib.util
+import re
 import statistics
 import subprocess
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 
 from rapidfuzz.distance import Levenshtein
@@ -32,6 +32,8 @@ from kouji.text.pinyin import numbered
 
 Reader = Callable[[str], list[Syllable]]
 SAME_CONVENTION = str.maketrans("两幺至", "二一到")
+# The mergers of regional accents: zh and z, n or r and l, f and h, -ng and -n, er and e.
+ACCENTS = {"(?<=[zcs])h": "", "^[nr]": "l", "^f": "h", "ng": "n", r"r(?=\d)": ""}
 STARTUP = """
 import time
 import numpy, onnxruntime  # Synthesis needs these in any case.
@@ -79,13 +81,6 @@ def peer(readings: Callable[[str], list[str]]) -> Reader:
     return syllables
 
 
-def in_full_tones(text: str) -> list[Syllable]:
-    """Kouji's reading without the neutral tones of words such as 朋友."""
-    return [
-        replace(s, pinyin=s.citation) if s.pinyin[-1] == "5" else s for s in read(text).syllables
-    ]
-
-
 def polyphone_accuracy(reader: Reader, name: str) -> float:
     correct = []
     for (marked,), (label,) in zip(rows(f"{name}.sent"), rows(f"{name}.lb"), strict=True):
@@ -95,9 +90,8 @@ def polyphone_accuracy(reader: Reader, name: str) -> float:
     return statistics.mean(correct)
 
 
-def syllable_error_rate(reader: Reader) -> float:
-    """Edit distance on toned syllables. The corpus writes an erhua as part of its syllable."""
-    errors = total = 0
+def spoken_as_in_aishell(reader: Reader) -> Iterator[tuple[list[str], list[str]]]:
+    """A reader's syllables and the speaker's. The corpus writes an erhua as part of its syllable."""
     for _, text, pinyin in rows("aishell3.tsv"):
         said: list[str] = []
         for syllable in reader(text):
@@ -105,9 +99,33 @@ def syllable_error_rate(reader: Reader) -> float:
                 said[-1] = f"{said[-1][:-1]}r{said[-1][-1]}"
             else:
                 said.append(syllable.pinyin)
-        errors += Levenshtein.distance(said, pinyin.split())
-        total += len(pinyin.split())
-    return errors / total
+        yield said, pinyin.split()
+
+
+def syllable_error_rate(reader: Reader) -> float:
+    """Edit distance on toned syllables."""
+    pairs = list(spoken_as_in_aishell(reader))
+    return sum(starmap(Levenshtein.distance, pairs)) / sum(len(heard) for _, heard in pairs)
+
+
+def kind_of_difference(said: str, heard: str) -> str:
+    if said[:-1] == heard[:-1]:
+        tones = {said[-1], heard[-1]}
+        return "neutral tone" if "5" in tones else "tone 2 or 3" if tones == {"2", "3"} else "other"
+    for sound, merged in ACCENTS.items():
+        said, heard = (re.sub(sound, merged, syllable) for syllable in (said, heard))
+    return "accent" if said == heard else "other"
+
+
+def differences_from_speakers(reader: Reader) -> str:
+    """The parts of the syllable error rate."""
+    kinds, total = Counter(), 0
+    for said, heard in spoken_as_in_aishell(reader):
+        total += len(heard)
+        for edit, ours, theirs in Levenshtein.editops(said, heard):
+            same_place = edit == "replace"
+            kinds[kind_of_difference(said[ours], heard[theirs]) if same_place else "other"] += 1
+    return ", ".join(f"{kind} {count / total:.2%}" for kind, count in kinds.most_common())
 
 
 def pronunciation(peers: bool) -> None:
@@ -118,9 +136,7 @@ def pronunciation(peers: bool) -> None:
     for name, reader in readers.items():
         cpp, g2pl = polyphone_accuracy(reader, "cpp/test"), polyphone_accuracy(reader, "g2pl/dev")
         print(f"| {name} | {cpp:.2%} | {g2pl:.2%} | {syllable_error_rate(reader):.2%} |")
-    print(
-        f"kouji with weak syllables in their full tones: {syllable_error_rate(in_full_tones):.2%}"
-    )
+    print("kouji against AISHELL-3:", differences_from_speakers(readers["kouji"]))
 
 
 @cache

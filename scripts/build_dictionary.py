@@ -127,6 +127,8 @@ def build_tables() -> Tables:
             pinyin, source = usual, UNLISTED
         if pinyin != usual:
             pinyin = [citation_form(c, p, characters[c]) for c, p in zip(word, pinyin, strict=True)]
+        if "头发" in word:  # Its weak 发 is not the character's usual one.
+            pinyin = [f"{UNSTRESSED}fa4" if p == f"{UNSTRESSED}fa1" else p for p in pinyin]
         if word not in own:
             pinyin = [
                 syllable.lstrip(UNSTRESSED) if character in WEAK_BY_CHOICE else syllable

@@ -16,9 +16,12 @@ from kouji.text.sites import ALONE, Site, sites
 
 # Alone in running text, these nearly always have their usual reading. The written phrases dwell
 # on the other readings, so without these examples the model would expect those far too often.
-NEARLY_ALWAYS_USUAL = "的了着和没说大会见要给度校把正作占片似中好都还发分间更号将相便看强省几曾任区解查单华纪参奇难圈盖"
+NEARLY_ALWAYS_USUAL = (
+    "的了着和没说大会见要给度校把正作占片似中好都还发分间"
+    "更号将相便看强省几曾任区解查单华纪参奇难圈盖称"
+)  # fmt: skip
 # These are too common to stop at every one.
-STEADY = "的了和把与都会说大要给没吗好中发分间片将"
+STEADY = "的了和把与都会说大要给没吗好中分间片将"
 MOST_MINED_ALONE, MOST_MINED_IN_A_WORD = 250, 8
 
 
@@ -66,10 +69,10 @@ def from_running_text(texts: Iterable[str], model: Model) -> Iterator[Example]:
         for site in sites(text, dictionary.segment(text), characters, dictionary):
             alone = site.standing == ALONE and site.word in NEARLY_ALWAYS_USUAL
             most = MOST_MINED_ALONE if alone else MOST_MINED_IN_A_WORD * (site.standing == SETTLED)
-            if counts[site.word] < most and (doubt := doubt_about(site, wary, dictionary)):
-                if doubt.ruled in ("", site.listed):
-                    counts[site.word] += 1
-                    yield Example("mined", site, site.listed)
+            doubt = counts[site.word] < most and doubt_about(site, wary, dictionary)
+            if doubt and doubt.ruled in ("", site.listed):
+                counts[site.word] += 1
+                yield Example("mined", site, site.listed)
 
 
 def from_phrases(characters: frozenset[str]) -> Iterator[Sentence]:

@@ -41,8 +41,8 @@ MOST_OF_A_READING = {"mined": 400, "phrase": 60}
 SURROUNDINGS_SCALES = np.repeat([2.0, 1.0, 1.0, 1.4], 64)  # of the encoding's four parts
 FEATURE_SCALE, NEARBY_SCALE = 0.7, 0.5  # the second is for those that only say a character is near
 TRUST = {
-    "settled": 2.0, "disputed": 1.0, "listed": 1.2, "unlisted": 0.3, "alone": 0.3, "rule": 2.0,
-    "cut0": -1.0, "cut1": -0.7, "cut2": -0.3, "cut3": 0.0,
+    "settled": 3.5, "disputed": 1.0, "listed": 1.5, "unlisted": 0.3, "alone": 0.3, "rule": 4.0,
+    "cut0": -2.0, "cut1": -1.5, "cut2": -0.8, "cut3": 0.0,
     "rival0": 0.6, "rival1": 0.3, "rival2": 0.0, "rival3": 0.0,
 }  # fmt: skip
 SCARCE = 100  # examples; g2pL has 300 of each of its characters and CPP dev has 20
@@ -129,8 +129,9 @@ def fit(readings: list[str], cases: list[Case], scarce: bool) -> Polyphone:
         for row in steps.round().astype(int).tolist()
     ]
     directions = quantised(shares.T @ dense * SURROUNDINGS_SCALES)
+    typical = [0.0, *(directions.array() @ np.mean(encoded, axis=0)).round(2).tolist()]
     everyday = len({case.example.pinyin for case in cases if case.example.origin == "own"}) > 1
-    return Polyphone(readings, weights, directions, scarce, everyday)
+    return Polyphone(readings, weights, directions, typical, scarce, everyday)
 
 
 def thinned(mined: list[Example]) -> list[Example]:

@@ -81,9 +81,9 @@ class Dictionary:
             best = find(words[start], NOT_A_WORD).cost + costs[start + 1]
             for length in _LONGER:
                 # Near the end a slice comes up short, and only finds a word again.
-                if (entry := find(word := text[start : start + length])) is not None:
-                    if (cost := entry.cost + costs[start + len(word)]) <= best:
-                        best, words[start] = cost, word
+                entry = find(word := text[start : start + length])
+                if entry and (cost := entry.cost + costs[start + len(word)]) <= best:
+                    best, words[start] = cost, word
             costs[start] = best
         path, start = [], 0
         while start < size:

@@ -6,6 +6,7 @@ model weighs the dictionary, the rules of grammar and the surroundings, and asks
 
 from functools import cache
 from itertools import pairwise, repeat
+from operator import add
 from typing import NamedTuple
 
 import msgspec
@@ -24,6 +25,7 @@ from kouji.text.sites import ALONE, Rival, Site, features, rival_of, ruling, sit
 from kouji.text.surroundings import Matrix, load_encoder
 
 STEPS_PER_NAT = 32  # weights are stored as integers
+_DECISIVE = 4.0  # nats; with such a lead, encoding the surroundings would change nothing
 G2PM_FLOOR = -8.0  # nats; g2pM is far too sure of itself
 
 
@@ -45,6 +47,7 @@ class Polyphone(Record, frozen=True):
     readings: list[str]
     weights: list[dict[str, int]]  # by feature
     directions: Matrix  # [readings - 1, size of the encoded surroundings]
+    typical_likeness: list[float]  # what the surroundings add to each reading, on average
     scarce: bool  # it has few labelled examples, so g2pM knows it better
     everyday: bool  # but some of them are everyday text, which g2pM has never seen
 
@@ -68,9 +71,9 @@ class Doubt(NamedTuple):
 def doubt_about(site: Site, model: Model, dictionary: Dictionary) -> Doubt | None:
     """None where the dictionary's word is the last word."""
     ruled = ruling(site, dictionary)
-    if site.character in model.steady and ruled in ("", site.listed) and site.standing != DISPUTED:
-        if model.unsteady_pairs.isdisjoint(site.pairs()):
-            return None
+    steady = site.character in model.steady and site.standing != DISPUTED
+    if steady and ruled in ("", site.listed) and model.unsteady_pairs.isdisjoint(site.pairs()):
+        return None
     settled = site.standing == SETTLED and site.word not in model.contested and not ruled
     if site.standing == ALONE or (settled and site.character not in model.straddling):
         return None if settled else Doubt(ruled, None)
@@ -127,22 +130,22 @@ class Chooser:
         polyphone, voters = self._polyphone(site.character), votes(site, *doubt)
         left, right = site.surroundings()
         found = features(site, left, right, voters, self._dictionary)
-        likeness = (self._directions(site.character) @ load_encoder().encode(left, right)).tolist()
-        scores = [0.0] + [
-            alike + sum(map(weights.get, found, repeat(0))) / STEPS_PER_NAT
-            for alike, weights in zip(likeness, polyphone.weights, strict=True)
-        ]
+        scores = [0.0]
+        scores += [sum(map(row.get, found, repeat(0))) / STEPS_PER_NAT for row in polyphone.weights]
         for voter, reading in voters:
             if reading in polyphone.readings:
-                scores[polyphone.readings.index(reading)] += self._model.trust.get(voter, 0.0)
-        return scores
+                scores[polyphone.readings.index(reading)] += self._model.trust[voter]
+        likeness = polyphone.typical_likeness
+        if _lead([*map(add, scores, likeness)]) < _DECISIVE:
+            encoded = load_encoder().encode(left, right)
+            likeness = [0.0, *(self._directions(site.character) @ encoded).tolist()]
+        return [*map(add, scores, likeness)]
 
     @staticmethod
     def _with_second_opinion(scores: list[float], site: Site, polyphone: Polyphone) -> list[float]:
-        *_, second, best = sorted(scores)
         margin, weight = _WHEN_SCARCE if polyphone.scarce else _WHEN_FORMAL
         helpful = site.formal or (polyphone.scarce and not polyphone.everyday)
-        if best - second >= margin or not helpful:
+        if _lead(scores) >= margin or not helpful:
             return scores
         from kouji.text.g2pm import log_odds  # Most sentences never need it.
 
@@ -151,6 +154,11 @@ class Chooser:
             score + weight * max(opinion, G2PM_FLOOR)
             for score, opinion in zip(scores, opinions, strict=True)
         ]
+
+
+def _lead(scores: list[float]) -> float:
+    *_, second, best = sorted(scores)
+    return best - second
 
 
 def _with_stress_of(listed: str, chosen: str) -> str:

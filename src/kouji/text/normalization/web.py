@@ -10,7 +10,7 @@ _SYMBOLS = {
     "=": "等于", "&": "和", "#": "井号", "%": "百分号", "+": "加", "~": "波浪线",
 }  # fmt: skip
 _ENDINGS = (
-    "com|cn|net|org|edu|gov|io|ai|sh|sz|cc|co|me|tv|info|app|dev|top|xyz|hk|tw|jp|uk"
+    "com|cn|net|org|edu|gov|io|ai|cc|co|me|tv|info|app|dev|top|xyz|hk|tw|jp|uk"
     "|txt|pdf|docx?|xlsx?|pptx?|csv|json|html?|jpe?g|png|gif|mp[34]|wav|zip|rar|exe|apk|py|js|md"
 )
 _OPENS = "[A-Za-z0-9]"
