@@ -10,6 +10,7 @@ from kouji.text.contexts import rules_for, written_rules
 from kouji.text.g2pm import log_odds
 from kouji.text.pauses import LONGEST_PIECE
 from kouji.text.phones import split_syllable
+from kouji.text.surroundings import FAR, load_encoder, padded
 
 FRAGMENTS = [
     *"0123456789" * 3,
@@ -71,6 +72,21 @@ def test_a_weak_syllable_keeps_its_full_tone_as_citation():
 )
 def test_punctuation_makes_pauses(text, boundary):
     assert read(text).syllables[0].boundary == boundary
+
+
+@pytest.mark.parametrize(("text", "joined"), [("他们拉着手", False), ("他们已着手调查", True)])
+def test_a_false_word_is_cut_apart(text, joined):
+    zhe = read(text).syllables[3]
+    assert (zhe.pinyin, zhe.boundary == Boundary.NONE) == ("zhuo2" if joined else "zhe5", joined)
+
+
+def test_like_surroundings_are_encoded_alike():
+    def encoded(left, right):
+        vector = load_encoder().encode(padded(left)[-2 * FAR : -FAR], padded(right)[FAR : 2 * FAR])
+        return vector / np.linalg.norm(vector)
+
+    socks = encoded("妈妈在", "袜子")
+    assert socks @ encoded("奶奶正", "裤子") > socks @ encoded("墙上的", "很宽")
 
 
 def test_a_telephone_number_is_said_in_groups():

@@ -119,6 +119,7 @@ def test_a_title_without_a_header_is_skipped_with_a_warning(tmp_path, caplog, ti
         ("行 HNAG2\n单于 chan2 yu2", 1),
         ("单于 chan2 yu2\n银行", 2),
         ("单于\n银行", 1),
+        ("单于\tchan2 yu2\nyin2 xing2\t银行", 2),
     ],
 )
 def test_a_mistaken_entry_is_not_taken_for_a_title(tmp_path, content, line):

@@ -1,5 +1,7 @@
 """Line ends that only keep a line within a margin, as in mail and text copied from a PDF."""
 
+from string import digits
+
 from kouji.text.layout.patterns import HANZI, Pattern
 from kouji.text.normalization.units import MEASURE
 
@@ -87,4 +89,7 @@ def _splits_a_number(line: str, following: str) -> bool:
     unfinished = _ends_in(_NUMBER_UNFINISHED, line) or bool(_NO_SENTENCE.match(following))
     if not following[0].isdigit():
         return unfinished and bool(_UNIT.match(following))
-    return unfinished or not line[-1].isdigit() or following[0] == "0"
+    if not line[-1].isdigit() or following[0] == "0":
+        return True
+    rest = following.lstrip(digits)
+    return unfinished and bool(_UNIT.match(rest) or _ONLY_ENDS_A_NUMBER.match(rest))
