@@ -37,8 +37,8 @@ class Consultation(NamedTuple):
 
 
 # g2pM has seen far more of the rare polyphones, but it has seen nothing except Wikipedia.
-_WHEN_SCARCE = Consultation(margin=5.0, weight=0.7)
-_WHEN_FORMAL = Consultation(margin=2.0, weight=0.25)
+_WHEN_SCARCE = Consultation(margin=3.0, weight=0.5)
+_WHEN_FORMAL = Consultation(margin=2.0, weight=0.5)
 
 
 class Polyphone(Record, frozen=True):
