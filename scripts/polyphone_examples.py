@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 from pypinyin_dict.phrase_pinyin_data import large_pinyin
-from reading_sources import Sentence, own_labels, phrase_readings
+from reading_sources import Sentence, hsk_sentences, own_labels, phrase_readings
 
 from kouji.text.dictionary import SETTLED, load_dictionary
 from kouji.text.normalization import normalize
@@ -22,7 +22,9 @@ NEARLY_ALWAYS_USUAL = (
 )  # fmt: skip
 # These are too common to stop at every one.
 STEADY = "的了和把与都会说大要给没吗好中分间片将"
-MOST_MINED_ALONE, MOST_MINED_IN_A_WORD = 250, 8
+# That set was labelled by a program and then checked, but not for every character.
+WELL_LABELLED_IN_HSK = "得地着还长为只行重种都教当调数干背倒中应和没好看要会"
+MOST_MINED_ALONE, MOST_MINED_IN_A_WORD = 400, 8
 
 
 class Example(NamedTuple):
@@ -42,6 +44,16 @@ def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
             # The public sets do not agree on how to write an erhua, which is left to the rules.
             if site.listed and is_syllable(label) and "r5" not in (label, site.listed):
                 yield Example(origin, site, label)
+
+
+def from_textbook() -> Iterator[Example]:
+    """Everyday sentences that were not written to be hard, unlike ours."""
+    counts: Counter[str] = Counter()
+    for example in labelled(hsk_sentences(frozenset(WELL_LABELLED_IN_HSK))):
+        site = example.site
+        counts[site.word] += 1
+        if site.standing == ALONE and counts[site.word] <= MOST_MINED_ALONE:
+            yield example
 
 
 def disputes(examples: list[Example]) -> Model:

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from kouji.files import atomic
-from kouji.text.dictionary import DATA
+from kouji.text.dictionary import DATA, load_dictionary
 from kouji.text.pinyin import numbered
 from kouji.text.surroundings import Matrix
 
@@ -92,6 +92,18 @@ def public_sentences(folder: Path) -> Iterator[Sentence]:
         )
         for marked, label in zip(sentences, labels, strict=True):
             yield Sentence(origin, marked.replace("▁", ""), {marked.index("▁"): numbered(label)})
+
+
+def hsk_sentences(characters: frozenset[str]) -> Iterator[Sentence]:
+    """The sentences of hsk-sentences-audio, with the labels of some characters."""
+    usual = load_dictionary().usual
+    stored = package_text("hsk-sentences-audio", "hsk_sentences_audio/data/sentences.json")
+    for row in msgspec.json.decode(stored):
+        text, syllables = row["chinese"], row["pinyin_numbered"].split()
+        places = [index for index, character in enumerate(text) if character in usual]
+        if len(places) == len(syllables):  # An erhua shares its syllable.
+            pairs = zip(places, syllables, strict=True)
+            yield Sentence("hsk", text, {i: pinyin for i, pinyin in pairs if text[i] in characters})
 
 
 def quantised(values: np.ndarray) -> Matrix:

@@ -1,7 +1,8 @@
 """Train the polyphone model, polyphones.msgpack.gz, in about a CPU minute.
 
-It learns from CPP dev, g2pL train and reading_data/. With --validate it writes nothing, and prints
-the accuracy on a fifth of those sets that it has left out instead. Needs pypinyin-dict and scipy.
+It learns from CPP dev, g2pL train, hsk-sentences-audio and reading_data/. With --validate it writes
+nothing, and prints the accuracy on a fifth of those sets that it has left out instead. Needs
+hsk-sentences-audio, pypinyin-dict and scipy.
 
     python scripts/train_polyphones.py FOLDER [--validate]
 """
@@ -16,7 +17,14 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 from msgspec.structs import replace
-from polyphone_examples import Example, disputes, from_phrases, from_running_text, labelled
+from polyphone_examples import (
+    Example,
+    disputes,
+    from_phrases,
+    from_running_text,
+    from_textbook,
+    labelled,
+)
 from pypinyin_dict.pinyin_data import ktghz2013
 from reading_sources import own_sentences, public_sentences, quantised, write_data
 from scipy.linalg import solve_triangular
@@ -34,9 +42,9 @@ from kouji.text.surroundings import load_encoder
 # These were chosen on a held-out part of the training sets.
 PENALTY = 0.5  # L2
 IMPORTANCE = {
-    "own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "mined": 0.15, "phrase": 0.1,
+    "own": 3.0, "frame": 0.7, "cpp/dev": 2.0, "g2pl/train": 1.5, "hsk": 1.5, "mined": 0.3, "phrase": 0.1,
 }  # fmt: skip
-MOST_OF_A_READING = {"mined": 400, "phrase": 60}
+MOST_OF_A_READING = {"mined": 500, "phrase": 60}
 # A feature on a larger scale is penalised less.
 SURROUNDINGS_SCALES = np.repeat([2.0, 1.0, 1.0, 1.4], 64)  # of the encoding's four parts
 FEATURE_SCALE, NEARBY_SCALE = 0.7, 0.5  # the second is for those that only say a character is near
@@ -112,7 +120,7 @@ def fit(readings: list[str], cases: list[Case], scarce: bool) -> Polyphone:
             cells.append((scale_of(feature), row, columns.setdefault(feature, len(columns))))
         for voter, reading in voters:
             if reading in readings:
-                voted[row, readings.index(reading)] += TRUST[voter]
+                voted[row, readings.index(reading)] += TRUST[voter.partition(" ")[0]]
         encoded.append(encoder.encode(left, right))
     values, rows, indices = zip(*cells, strict=True)
     sparse, dense = csr_array((values, (rows, indices))), np.array(encoded) * SURROUNDINGS_SCALES
@@ -160,7 +168,7 @@ def train(examples: list[Example]) -> Model:
             doubt = doubt_about(site, wary, dictionary)
             # Words beyond doubt still show what company each reading keeps.
             if doubt or origin != "phrase":
-                cases[site.character].append(Case(example, doubt or Doubt("", None)))
+                cases[site.character].append(Case(example, doubt or Doubt(None, None)))
     counts = Counter(example.site.character for example in examples)
     for character, each in sorted(cases.items()):
         polyphone = fit(candidates[character], each, counts[character] < SCARCE)
@@ -187,7 +195,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="holds cpp/ and g2pl/")
     parser.add_argument("--validate", action="store_true")
     options = parser.parse_args()
-    found = list(labelled([*public_sentences(options.folder), *own_sentences()]))
+    found = [*labelled([*public_sentences(options.folder), *own_sentences()]), *from_textbook()]
     if options.validate:
         validate(found)
     else:

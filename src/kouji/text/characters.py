@@ -76,7 +76,8 @@ def _stands_for_zhe(folded: str, position: int, traditional: bool) -> bool:
         return False
     if before in "跟对向":
         return right[:2] in dictionary.entries  # 跟著名醫, but not 跟著名歌手
-    return f"{before[-1]}着" in dictionary.entries or (len(before) == 1 and _takes_zhe(before))
+    known = f"{before}着" in dictionary.entries or f"{before[-1]}着" in dictionary.entries
+    return known or (len(before) == 1 and _takes_zhe(before))
 
 
 def fold(text: str) -> str:

@@ -1,6 +1,7 @@
 """Rules of grammar that decide a polyphone. They are written out in data/contexts.txt."""
 
 import re
+import zlib
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ _PATTERN = re.compile(r"(!?)(.*?)(?:<([a-z]+)>)?_(?:<([a-z]+)>)?(.*)")
 
 
 class Rule(NamedTuple):
+    name: str  # by which the polyphone model knows how far to trust it
     pinyin: str
     before: re.Pattern[str]
     after: re.Pattern[str]
@@ -44,21 +46,25 @@ def rules_for(character: str, settled: bool) -> list[Rule]:
         overrules, before, tags_before, tags_after, after = _PATTERN.findall(pattern)[0]
         if overrules or not settled:
             ending = re.compile(f"(?:{before})\\Z")
-            rules.append(Rule(pinyin, ending, re.compile(after), tags_before, tags_after))
+            name = f"{zlib.crc32(pattern.encode()):x}"
+            rules.append(Rule(name, pinyin, ending, re.compile(after), tags_before, tags_after))
     return rules
 
 
-def by_rule(rules: list[Rule], text: str, index: int, tag_before: str, tag_after: str) -> str:
-    """The reading of text[index] under the first rule that matches, or "".
+def first_match(
+    rules: list[Rule], text: str, index: int, tag_before: str, tag_after: str
+) -> Rule | None:
+    """The first rule that matches at text[index].
 
     A tag is that of the neighbouring word, or "-" where the character's own word goes on.
     """
-    for pinyin, before, after, tags_before, tags_after in rules:
+    for rule in rules:
+        _, _, before, after, tags_before, tags_after = rule
         if (
             after.match(text, index + 1)
             and (not tags_before or tag_before[0] in tags_before)
             and (not tags_after or tag_after[0] in tags_after)
             and before.search(text, max(index - REACH, 0), index)
         ):
-            return pinyin
-    return ""
+            return rule
+    return None

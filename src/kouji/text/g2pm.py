@@ -35,7 +35,9 @@ def _both_ways() -> _BothWays:
     def stacked(name: str) -> np.ndarray:
         """[2, inputs, gate, hidden]; halved where a logistic function is made out of tanh."""
         values = np.array([getattr(_network(), name + way).T for way in ("", "_reverse")])
-        return values.reshape(2, -1, 4, values.shape[-1] // 4) * np.float32([[0.5], [0.5], [1], [0.5]])
+        return values.reshape(2, -1, 4, values.shape[-1] // 4) * np.float32(
+            [[0.5], [0.5], [1], [0.5]]
+        )
 
     from_input, bias = stacked("weight_ih"), stacked("bias_ih") + stacked("bias_hh")
     from_state = np.einsum("wigh,wv->wigvh", stacked("weight_hh"), np.eye(2, dtype=np.float32))

@@ -112,7 +112,12 @@ class Lexicon:
         key, chinese = _key(fold(word.strip())), load_dictionary().usual
         in_chinese = any(character in chinese for character in key)
         syllables = parse_pinyin(reading)
-        if " " in key and all(map(_TONED.search, key.split())) and parse_pinyin(key) and not syllables:
+        if (
+            " " in key
+            and all(map(_TONED.search, key.split()))
+            and parse_pinyin(key)
+            and not syllables
+        ):
             raise TextError(f"{word!r} is pinyin; write the word first and its reading after it")
         if (english := parse_arpabet(reading)) and not (syllables and in_chinese):
             self._readings[key] = Given(len(key), english, exact=True, whole_word=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from kouji.files import Record
-from kouji.text.contexts import written_rules
+from kouji.text.contexts import Rule, written_rules
 from kouji.text.dictionary import (
     DISPUTED,
     SETTLED,
@@ -54,7 +54,7 @@ class Polyphone(Record, frozen=True):
 
 class Model(Record, frozen=True):
     polyphones: dict[str, msgspec.Raw]  # each is decoded when its character is first met
-    trust: dict[str, float]  # in each voter, in nats
+    trust: dict[str, float]  # in each kind of voter, in nats
     contested: frozenset[str]  # settled words that labelled text reads in more than one way
     straddling: frozenset[str]  # characters that it shows in a false word, as 着 in 拉着手
     steady: frozenset[str]  # very common ones, which the dictionary nearly always has right
@@ -64,21 +64,26 @@ class Model(Record, frozen=True):
 class Doubt(NamedTuple):
     """What the dictionary's reading has against it."""
 
-    ruled: str
+    rule: Rule | None
     rival: Rival | None
+
+    @property
+    def ruled(self) -> str:
+        return self.rule.pinyin if self.rule else ""
 
 
 def doubt_about(site: Site, model: Model, dictionary: Dictionary) -> Doubt | None:
     """None where the dictionary's word is the last word."""
-    ruled = ruling(site, dictionary)
+    rule = ruling(site, dictionary)
     steady = site.character in model.steady and site.standing != DISPUTED
-    if steady and ruled in ("", site.listed) and model.unsteady_pairs.isdisjoint(site.pairs()):
+    agreed = not rule or rule.pinyin == site.listed
+    if steady and agreed and model.unsteady_pairs.isdisjoint(site.pairs()):
         return None
-    settled = site.standing == SETTLED and site.word not in model.contested and not ruled
+    settled = site.standing == SETTLED and site.word not in model.contested and not rule
     if site.standing == ALONE or (settled and site.character not in model.straddling):
-        return None if settled else Doubt(ruled, None)
+        return None if settled else Doubt(rule, None)
     rival = rival_of(site, dictionary)
-    return None if settled and (not rival or rival.reading == site.listed) else Doubt(ruled, rival)
+    return None if settled and (not rival or rival.reading == site.listed) else Doubt(rule, rival)
 
 
 class Chooser:
@@ -134,7 +139,9 @@ class Chooser:
         scores += [sum(map(row.get, found, repeat(0))) / STEPS_PER_NAT for row in polyphone.weights]
         for voter, reading in voters:
             if reading in polyphone.readings:
-                scores[polyphone.readings.index(reading)] += self._model.trust[voter]
+                scores[polyphone.readings.index(reading)] += self._model.trust[
+                    voter.partition(" ")[0]
+                ]
         likeness = polyphone.typical_likeness
         if _lead([*map(add, scores, likeness)]) < _DECISIVE:
             encoded = load_encoder().encode(left, right)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kouji.text.contexts import by_rule, rules_for
+from kouji.text.contexts import Rule, first_match, rules_for
 from kouji.text.dictionary import NOT_A_WORD, SETTLED, UNSTRESSED, Dictionary
 from kouji.text.surroundings import FAR, STOP, padded
 
@@ -103,22 +103,22 @@ def part_of_speech(word: str, dictionary: Dictionary) -> str:
     return "m" if word.isdigit() else "e" if word.isalpha() else "."
 
 
-def ruling(site: Site, dictionary: Dictionary) -> str:
-    """The reading that a rule of grammar gives, or ""."""
+def ruling(site: Site, dictionary: Dictionary) -> Rule | None:
+    """The rule of grammar that speaks for a reading."""
     if not (rules := rules_for(site.character, site.standing == SETTLED)):
-        return ""
+        return None
     before = after = "-"
     if site.standing == ALONE:
         before = part_of_speech(site.word_before, dictionary)
         after = part_of_speech(site.word_after, dictionary)
-    return by_rule(rules, site.text, site.position, before, after)
+    return first_match(rules, site.text, site.position, before, after)
 
 
-def votes(site: Site, ruled: str, rival: Rival | None) -> list[tuple[str, str]]:
-    """Who speaks for which reading. Every character's model trusts these voters alike."""
+def votes(site: Site, rule: Rule | None, rival: Rival | None) -> list[tuple[str, str]]:
+    """Who speaks for which reading. A voter's first word is its kind."""
     found = [(site.standing, site.listed)]
-    if ruled:
-        found.append(("rule", ruled.lstrip(UNSTRESSED)))
+    if rule:
+        found.append((f"rule {rule.name}", rule.pinyin.lstrip(UNSTRESSED)))
     if rival:
         closeness = max(rival.margin, 0) // 7
         found.append((f"cut{closeness}", site.listed))

@@ -194,7 +194,11 @@ def year_without_its_word(match: Match) -> str | None:
     if precedes(match, "[届级款版]|赛季|[财学]年"):
         return say_digits(match[0])
     quantity = follows(match, "[是为有达约共了到近超过第价费额薪资分于¥$€£=+×÷*/-]")
-    if quantity or match[0].endswith("00") or re.match(f"{_COUNTED}|[=+×÷*/]", after_range(match)):
+    if (
+        quantity
+        or match[0].endswith("00")
+        or re.match(f"{_COUNTED}|[=+×÷*/]|[xX] ?\\d", after_range(match))
+    ):
         return None
     return say_digits(match[0])
 
