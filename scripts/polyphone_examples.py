@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -46,10 +47,10 @@ def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
                 yield Example(origin, site, label)
 
 
-def from_textbook() -> Iterator[Example]:
+def from_textbook(folder: Path) -> Iterator[Example]:
     """Everyday sentences that were not written to be hard, unlike ours."""
     counts: Counter[str] = Counter()
-    for example in labelled(hsk_sentences(frozenset(WELL_LABELLED_IN_HSK))):
+    for example in labelled(hsk_sentences(folder, frozenset(WELL_LABELLED_IN_HSK))):
         site = example.site
         counts[site.word] += 1
         if site.standing == ALONE and counts[site.word] <= MOST_MINED_ALONE:

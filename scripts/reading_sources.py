@@ -94,11 +94,13 @@ def public_sentences(folder: Path) -> Iterator[Sentence]:
             yield Sentence(origin, marked.replace("▁", ""), {marked.index("▁"): numbered(label)})
 
 
-def hsk_sentences(characters: frozenset[str]) -> Iterator[Sentence]:
-    """The sentences of hsk-sentences-audio, with the labels of some characters."""
+def hsk_sentences(folder: Path, characters: frozenset[str]) -> Iterator[Sentence]:
+    """hsk-sentences-audio's sentences, with the labels of some characters.
+
+    They must be its repository's 9,931. The 4,354 of its 1.0.0 package often mislabel 得, 地 and 长.
+    """
     usual = load_dictionary().usual
-    stored = package_text("hsk-sentences-audio", "hsk_sentences_audio/data/sentences.json")
-    for row in msgspec.json.decode(stored):
+    for row in msgspec.json.decode((folder / "hsk/sentences.json").read_bytes()):
         text, syllables = row["chinese"], row["pinyin_numbered"].split()
         places = [index for index, character in enumerate(text) if character in usual]
         if len(places) == len(syllables):  # An erhua shares its syllable.

@@ -2,14 +2,14 @@
 
 It learns from CPP dev, g2pL train, hsk-sentences-audio and reading_data/. With --validate it writes
 nothing, and prints the accuracy on a fifth of those sets that it has left out instead. Needs
-hsk-sentences-audio, pypinyin-dict and scipy.
+pypinyin-dict and scipy.
 
     python scripts/train_polyphones.py FOLDER [--validate]
 """
 
 import argparse
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +54,7 @@ TRUST = {
     "rival0": 0.6, "rival1": 0.3, "rival2": 0.0, "rival3": 0.0,
 }  # fmt: skip
 SCARCE = 100  # examples; g2pL has 300 of each of its characters and CPP dev has 20
+FAMILIAR = 150  # everyday examples
 COMMON = 36  # a cost below which a character is too common to ask g2pM without cause
 SMALLEST_STEP = 3  # smaller weights are not stored
 HELD_OUT = 5  # one sentence in so many, for --validate
@@ -107,7 +108,7 @@ def shares_of_examples(
     return solve_triangular(factor.T, found.reshape(truths.shape))
 
 
-def fit(readings: list[str], cases: list[Case], scarce: bool) -> Polyphone:
+def fit(readings: list[str], cases: list[Case], margins: tuple[float, float]) -> Polyphone:
     """The model of one character."""
     dictionary, encoder = load_dictionary(), load_encoder()
     columns: dict[str, int] = {}
@@ -138,8 +139,17 @@ def fit(readings: list[str], cases: list[Case], scarce: bool) -> Polyphone:
     ]
     directions = quantised(shares.T @ dense * SURROUNDINGS_SCALES)
     typical = [0.0, *(directions.array() @ np.mean(encoded, axis=0)).round(2).tolist()]
-    everyday = len({case.example.pinyin for case in cases if case.example.origin == "own"}) > 1
-    return Polyphone(readings, weights, directions, typical, scarce, everyday)
+    return Polyphone(readings, weights, directions, typical, margins)
+
+
+def margins_for_g2pm(examples: list[Example]) -> tuple[float, float]:
+    """It has seen far more of the rare polyphones than we have, but only in Wikipedia."""
+    everyday = [example.pinyin for example in examples if example.origin in ("own", "hsk")]
+    if len(everyday) >= FAMILIAR:
+        return 0.0, 0.0
+    if len(examples) >= SCARCE:
+        return 0.0, 2.0
+    return (0.0 if len(set(everyday)) > 1 else 3.0), 3.0
 
 
 def thinned(mined: list[Example]) -> list[Example]:
@@ -169,9 +179,11 @@ def train(examples: list[Example]) -> Model:
             # Words beyond doubt still show what company each reading keeps.
             if doubt or origin != "phrase":
                 cases[site.character].append(Case(example, doubt or Doubt(None, None)))
-    counts = Counter(example.site.character for example in examples)
+    by_character = defaultdict(list)
+    for example in examples:
+        by_character[example.site.character].append(example)
     for character, each in sorted(cases.items()):
-        polyphone = fit(candidates[character], each, counts[character] < SCARCE)
+        polyphone = fit(candidates[character], each, margins_for_g2pm(by_character[character]))
         model.polyphones[character] = msgspec.Raw(msgspec.msgpack.encode(polyphone))
     return replace(model, trust=TRUST)
 
@@ -192,10 +204,13 @@ def validate(examples: list[Example]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds cpp/ and g2pl/")
+    parser.add_argument("folder", type=Path, help="holds cpp/, g2pl/ and hsk/")
     parser.add_argument("--validate", action="store_true")
     options = parser.parse_args()
-    found = [*labelled([*public_sentences(options.folder), *own_sentences()]), *from_textbook()]
+    found = [
+        *labelled([*public_sentences(options.folder), *own_sentences()]),
+        *from_textbook(options.folder),
+    ]
     if options.validate:
         validate(found)
     else:

@@ -26,19 +26,7 @@ from kouji.text.surroundings import Matrix, load_encoder
 
 STEPS_PER_NAT = 32  # weights are stored as integers
 _DECISIVE = 4.0  # nats; with such a lead, encoding the surroundings would change nothing
-G2PM_FLOOR = -8.0  # nats; g2pM is far too sure of itself
-
-
-class Consultation(NamedTuple):
-    """When g2pM is asked and how much it counts. Both were chosen by cross-validation."""
-
-    margin: float  # nats between the two best readings, below which the model is unsure
-    weight: float
-
-
-# g2pM has seen far more of the rare polyphones, but it has seen nothing except Wikipedia.
-_WHEN_SCARCE = Consultation(margin=3.0, weight=0.5)
-_WHEN_FORMAL = Consultation(margin=2.0, weight=0.5)
+G2PM_WEIGHT, G2PM_FLOOR = 0.5, -8.0  # the floor is in nats; g2pM is far too sure of itself
 
 
 class Polyphone(Record, frozen=True):
@@ -48,8 +36,7 @@ class Polyphone(Record, frozen=True):
     weights: list[dict[str, int]]  # by feature
     directions: Matrix  # [readings - 1, size of the encoded surroundings]
     typical_likeness: list[float]  # what the surroundings add to each reading, on average
-    scarce: bool  # it has few labelled examples, so g2pM knows it better
-    everyday: bool  # but some of them are everyday text, which g2pM has never seen
+    margins: tuple[float, float]  # nats of lead below which g2pM is asked: in speech, in prose
 
 
 class Model(Record, frozen=True):
@@ -150,15 +137,13 @@ class Chooser:
 
     @staticmethod
     def _with_second_opinion(scores: list[float], site: Site, polyphone: Polyphone) -> list[float]:
-        margin, weight = _WHEN_SCARCE if polyphone.scarce else _WHEN_FORMAL
-        helpful = site.formal or (polyphone.scarce and not polyphone.everyday)
-        if _lead(scores) >= margin or not helpful:
+        if _lead(scores) >= polyphone.margins[site.formal]:
             return scores
         from kouji.text.g2pm import log_odds  # Most sentences never need it.
 
         opinions = log_odds(site.text, site.position, polyphone.readings)
         return [
-            score + weight * max(opinion, G2PM_FLOOR)
+            score + G2PM_WEIGHT * max(opinion, G2PM_FLOOR)
             for score, opinion in zip(scores, opinions, strict=True)
         ]
 
