@@ -91,7 +91,7 @@ def polyphone_accuracy(reader: Reader, name: str) -> float:
 
 
 def spoken_as_in_aishell(reader: Reader) -> Iterator[tuple[list[str], list[str]]]:
-    """A reader's syllables and the speaker's. The corpus writes an erhua as part of its syllable."""
+    """A reader's syllables and the speaker's, with each erhua as part of its syllable."""
     for _, text, pinyin in rows("aishell3.tsv"):
         said: list[str] = []
         for syllable in reader(text):

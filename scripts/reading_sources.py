@@ -97,7 +97,7 @@ def public_sentences(folder: Path) -> Iterator[Sentence]:
 def hsk_sentences(folder: Path, characters: frozenset[str]) -> Iterator[Sentence]:
     """hsk-sentences-audio's sentences, with the labels of some characters.
 
-    They must be its repository's 9,931. The 4,354 of its 1.0.0 package often mislabel 得, 地 and 长.
+    Take them from its repository. Its 1.0.0 package often mislabels 得, 地 and 长.
     """
     usual = load_dictionary().usual
     for row in msgspec.json.decode((folder / "hsk/sentences.json").read_bytes()):

@@ -42,7 +42,8 @@ from kouji.text.surroundings import load_encoder
 # These were chosen on a held-out part of the training sets.
 PENALTY = 0.5  # L2
 IMPORTANCE = {
-    "own": 3.0, "frame": 1.2, "cpp/dev": 2.0, "g2pl/train": 1.5, "hsk": 1.5, "mined": 0.3, "phrase": 0.1,
+    "own": 3.0, "frame": 1.2, "cpp/dev": 2.0, "g2pl/train": 1.5, "hsk": 1.5,
+    "mined": 0.3, "phrase": 0.1,
 }  # fmt: skip
 MOST_OF_A_READING = {"mined": 500, "phrase": 60}
 # A feature on a larger scale is penalised less.

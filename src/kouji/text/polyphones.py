@@ -130,10 +130,10 @@ class Chooser:
                     voter.partition(" ")[0]
                 ]
         likeness = polyphone.typical_likeness
-        if _lead([*map(add, scores, likeness)]) < _DECISIVE:
+        if _lead([*map(add, scores, likeness, strict=True)]) < _DECISIVE:
             encoded = load_encoder().encode(left, right)
             likeness = [0.0, *(self._directions(site.character) @ encoded).tolist()]
-        return [*map(add, scores, likeness)]
+        return [*map(add, scores, likeness, strict=True)]
 
     @staticmethod
     def _with_second_opinion(scores: list[float], site: Site, polyphone: Polyphone) -> list[float]:
