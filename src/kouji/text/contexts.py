@@ -10,6 +10,8 @@ from kouji.text.dictionary import DATA
 
 REACH = 12  # characters on either side that a rule can see
 
+# Python takes a millisecond to compile each [一-鿿], and no time over this.
+_HANZI = r"[^\W\x00-\xff]"
 _PATTERN = re.compile(r"(!?)(.*?)(?:<([a-z]+)>)?_(?:<([a-z]+)>)?(.*)")
 
 
@@ -43,7 +45,8 @@ def rules_for(character: str, settled: bool) -> list[Rule]:
     """The rules that apply within a settled word, or elsewhere; compiled when first needed."""
     rules = []
     for pinyin, pattern in written_rules().get(character, []):
-        overrules, before, tags_before, tags_after, after = _PATTERN.findall(pattern)[0]
+        quick = pattern.replace("[一-鿿]", _HANZI).replace("[一-鿿0-9A-Za-z]", r"\w")
+        overrules, before, tags_before, tags_after, after = _PATTERN.findall(quick)[0]
         if overrules or not settled:
             ending = re.compile(f"(?:{before})\\Z")
             name = f"{zlib.crc32(pattern.encode()):x}"

@@ -10,6 +10,7 @@ from g2pM.g2pM import BOS_TOKEN, EOS_TOKEN, UNK_TOKEN
 from kouji.text.pinyin import is_syllable, numbered
 
 REACH = 12  # characters on either side; the whole sentence is slower and no more accurate
+_GATE_SCALES = np.array([[0.5], [0.5], [1], [0.5]], np.float32)  # input, forget, cell, output
 
 
 @cache
@@ -35,9 +36,7 @@ def _both_ways() -> _BothWays:
     def stacked(name: str) -> np.ndarray:
         """[2, inputs, gate, hidden]; halved where a logistic function is made out of tanh."""
         values = np.array([getattr(_network(), name + way).T for way in ("", "_reverse")])
-        return values.reshape(2, -1, 4, values.shape[-1] // 4) * np.float32(
-            [[0.5], [0.5], [1], [0.5]]
-        )
+        return values.reshape(2, -1, 4, values.shape[-1] // 4) * _GATE_SCALES
 
     from_input, bias = stacked("weight_ih"), stacked("bias_ih") + stacked("bias_hh")
     from_state = np.einsum("wigh,wv->wigvh", stacked("weight_hh"), np.eye(2, dtype=np.float32))
@@ -88,8 +87,7 @@ def paper_readings(text: str) -> list[str]:
     from pypinyin import Style, lazy_pinyin  # Slow to import, and needed by nothing else.
 
     network = _network()
-    # Its type stubs do not know that `errors` may give one item for each character.
-    plain = lazy_pinyin(text, Style.TONE3, errors=lambda run: [""] * len(run))  # type: ignore[arg-type, return-value]
+    plain = lazy_pinyin(text, Style.TONE3, errors=lambda run: [""] * len(run))
     readings = []
     for character, fallback, guess in zip(text, plain, network(text, char_split=True), strict=True):
         polyphonic = len(network.cedict.get(character, ())) > 1

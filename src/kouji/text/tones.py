@@ -26,8 +26,9 @@ _LABELLED_YI = re.compile(
     "|任务|模[块式]|材料|要点|原因|误区|技巧|建议|规则|定理|性质|假设|观点|[等大小]于|[乘除]以)一"
 )
 _ENDS_A_LABEL = re.compile("[是为更最不没也可能有在里比已]|所[示列]")
-_COUNTED_OR_AT_ONCE = re.compile(
-    f"(?!所[示列]|里|成[本功]|更|支持|包[含括]|分[为析别]|重)(?:{MEASURE}|[下些共起直定样般切旦会])|.{{1,4}}[就便]"
+_COUNTED_OR_AT_ONCE = (
+    "(?!所[示列]|里|成[本功]|更|支持|包[含括]|分[为析别]|重)"
+    f"(?:{MEASURE}|[下些共起直定样般切旦会])|.{{1,4}}[就便]"
 )
 # A word such as 这一 or 每一 only seems to end in 一: the measure word is still to come.
 _BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就只看想"
@@ -53,7 +54,7 @@ def _is_a_label(phrase: list[Syllable], text: str, index: int) -> bool:
     """图一 and 方案一更好, but not 问题一解决就走 or 代表一个人."""
     if not any(found.end() == index + 1 for found in _LABELLED_YI.finditer(text)):
         return False
-    if _COUNTED_OR_AT_ONCE.match(text, index + 1):
+    if re.match(_COUNTED_OR_AT_ONCE, text[index + 1 :]):
         return False
     return bool(phrase[index].boundary or _ENDS_A_LABEL.match(text, index + 1))
 
