@@ -23,7 +23,9 @@ LISTING = "clips.tsv"
 EXCERPT = 5 * RATE // 2  # Many short clips teach more than a few long ones.
 AMR_WIDE = (6600, 8850, 12_650)  # bit/s
 # The only speakers of their kind, from whom there is more to learn than to measure.
-_ALWAYS_TRAINED = {"kathleen", "kerstin", "yue-tan", "A2", "D12", "cosyvoice", ""}
+_ALWAYS_TRAINED = {
+    *("kathleen", "kerstin", "nathalie", "yue-tan", "chen-wang", "A2", "D12", "cosyvoice", "")
+}
 
 
 def part_of(speaker: str) -> str:

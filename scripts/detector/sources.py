@@ -33,16 +33,19 @@ class Utterance(NamedTuple):
     codec: SpeechCodec | None = None
 
 
-def _spread[Item](items: Iterable[Item], count: int) -> list[Item]:
+def spread[Item](items: Iterable[Item], count: int, seed: str = "") -> list[Item]:
     """Up to `count`, drawn the same way every time."""
     listed = list(items)
-    return [listed[at] for at in np.random.default_rng(0).permutation(len(listed))[:count]]
+    return [
+        listed[at]
+        for at in np.random.default_rng([0, *seed.encode()]).permutation(len(listed))[:count]
+    ]
 
 
 def _files(folder: Path, pattern: str, count: int) -> list[Path]:
     if not (found := sorted(folder.glob(pattern))):
         raise SystemExit(f"{folder} has no {pattern}; see docs/detector-card.md")
-    return _spread(found, count)
+    return spread(found, count)
 
 
 def librispeech(clones: Path) -> Iterator[Utterance]:
@@ -88,6 +91,18 @@ def kerstin(clones: Path) -> Iterator[Utterance]:
         yield Utterance("kerstin", file.stem, read_audio(file))
 
 
+def nathalie(clones: Path) -> Iterator[Utterance]:
+    for file in _files(clones / "dataset-voice-nathalie", "verified/*[05].flac", 200):
+        yield Utterance("nathalie", file.stem, read_audio(file))
+
+
+def chen_wang(clones: Path) -> Iterator[Utterance]:
+    """Mandarin syllables, five to an utterance."""
+    for files in batched(_files(clones / "audio-cmn/64k/syllabs", "*.mp3", 600), 5, strict=False):
+        samples = np.concatenate([trim_silence(read_audio(file)) for file in files])
+        yield Utterance("chen-wang", files[0].stem, samples, mp3(64, 24_000))
+
+
 def yue_tan(clones: Path) -> Iterator[Utterance]:
     """Mandarin words of two or more syllables, four to an utterance."""
     folder = clones / "audio-cmn/96k/hsk"
@@ -107,7 +122,7 @@ def piper(clones: Path) -> Iterator[Utterance]:
     for card in _files(clones / "piper-samples", "samples/*/*/*/*/MODEL_CARD", 999):
         facts, voice = card.read_text("utf-8"), "-".join(card.parent.parts[-3:])
         if _OPEN_LICENCE.search(facts) and not re.search("fine-?tuned", facts, re.IGNORECASE):
-            files = _spread(sorted(card.parent.glob("*.mp3")), 450 if "libritts" in voice else 90)
+            files = spread(sorted(card.parent.glob("*.mp3")), 450 if "libritts" in voice else 90)
             for file in files:
                 samples = read_audio(file)
                 for number, part in enumerate(np.array_split(samples, 3 if len(files) == 1 else 1)):
@@ -123,7 +138,7 @@ def larynx(clones: Path) -> Iterator[Utterance]:
 
 def listed(listing: Path, count: int) -> Iterator[Utterance]:
     """Any corpus that `kouji prepare` reads, such as the Kokoro speech of the voices' recipe."""
-    for item in _spread(read_corpus(listing), count):
+    for item in spread(read_corpus(listing), count):
         codec = None if item.audio.suffix in (".wav", ".flac") else opus(32, 24_000)
         yield Utterance(item.speaker, item.text, read_audio(item.audio), codec)
 
