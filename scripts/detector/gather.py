@@ -40,9 +40,8 @@ def gather(
     for name in genuine:
         store(work / "genuine" / name, lazily([name]), genuine=True)
 
-    hifigan = clones / "efficientspeech/hifigan/LJ_V2/generator_v2"
     for name, vocoder, count in (
-        ("hifi-gan", vocoders.HifiGan(hifigan), 700),
+        ("hifi-gan", vocoders.HifiGan(clones / "TTS_TFLite"), 700),
         ("lyra", vocoders.Lyra(clones / "lyra"), 500),
         ("world", vocoders.world, 200),
         ("griffin-lim", vocoders.griffin_lim, 200),

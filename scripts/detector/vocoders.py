@@ -5,9 +5,10 @@ from pathlib import Path
 
 import librosa
 import numpy as np
+import pyworld
 import torch
+from ai_edge_litert.interpreter import Interpreter
 from numpy.random import Generator
-from torch.nn import functional
 
 from kouji.audio import Samples, resample
 
@@ -33,8 +34,6 @@ def griffin_lim(samples: Samples, rng: Generator) -> Samples:
 
 def world(samples: Samples, rng: Generator) -> Samples:
     """WORLD, the source-filter vocoder of statistical synthesis and classic voice conversion."""
-    import pyworld
-
     pitch, envelope, aperiodicity = pyworld.wav2world(samples.astype(np.float64), RATE)
     pitch *= 2 ** rng.uniform(-0.15, 0.15)
     return pyworld.synthesize(pitch, envelope, aperiodicity, RATE).astype(np.float32)
@@ -57,16 +56,18 @@ def mimi(samples: Samples, rng: Generator) -> Samples:
     return resample(model.decode(codes).audio_values[0, 0].numpy(), rate, RATE)[: len(samples)]
 
 
+def _interpreter(model: Path) -> Interpreter:
+    return Interpreter(str(model), num_threads=1)
+
+
 class Lyra:
     """Google's Lyra 2: SoundStream's encoder and adversarial decoder, 20 ms at a time."""
 
     _FRAME = 320  # samples
 
     def __init__(self, repository: Path) -> None:
-        from ai_edge_litert.interpreter import Interpreter
-
         def load(name: str) -> Interpreter:
-            return Interpreter(str(repository / f"lyra/model_coeffs/{name}.tflite"), num_threads=1)
+            return _interpreter(repository / f"lyra/model_coeffs/{name}.tflite")
 
         self._encoder = load("soundstream_encoder").get_signature_runner()
         self._decoder = load("lyragan").get_signature_runner()
@@ -90,49 +91,29 @@ class Lyra:
 
 
 class HifiGan:
-    """The authors' HiFi-GAN V2 for LJSpeech, run straight from its checkpoint's tensors."""
+    """The authors' HiFi-GAN V3, as converted to TensorFlow Lite."""
 
     _RATE, _FFT_SIZE, _HOP = 22_050, 1024, 256
-    _STRIDES, _DILATIONS, _KERNELS = (8, 8, 2, 2), (1, 3, 5), 3
 
-    def __init__(self, checkpoint: Path) -> None:
-        self._tensors = torch.load(checkpoint, "cpu", weights_only=True)["generator"]
-        filters = librosa.filters.mel(sr=self._RATE, n_fft=self._FFT_SIZE, n_mels=80, fmax=8000)
-        self._to_mel = torch.from_numpy(filters)
-
-    def _layer(self, name: str) -> tuple[torch.Tensor, torch.Tensor]:
-        size, direction, bias = (
-            self._tensors[f"{name}.{part}"] for part in ("weight_g", "weight_v", "bias")
+    def __init__(self, repository: Path) -> None:
+        self._generator = _interpreter(repository / "models/hifigan_float16.tflite")
+        self._to_mel = librosa.filters.mel(
+            sr=self._RATE, n_fft=self._FFT_SIZE, n_mels=80, fmax=8000
         )
-        return size * functional.normalize(direction, dim=(1, 2)), bias
 
-    def _convolve(self, name: str, signal: torch.Tensor, dilation: int = 1) -> torch.Tensor:
-        return functional.conv1d(signal, *self._layer(name), padding="same", dilation=dilation)
-
-    def _block(self, name: str, signal: torch.Tensor) -> torch.Tensor:
-        for index, dilation in enumerate(self._DILATIONS):
-            change = functional.leaky_relu(signal, 0.1)
-            change = self._convolve(f"{name}.convs1.{index}", change, dilation)
-            change = functional.leaky_relu(change, 0.1)
-            signal = signal + self._convolve(f"{name}.convs2.{index}", change)
-        return signal
-
-    @torch.inference_mode()
     def __call__(self, samples: Samples, rng: Generator) -> Samples:
-        waveform = resample(0.95 * samples / np.abs(samples).max(), RATE, self._RATE)
+        peak = rng.uniform(0.5, 0.95)
+        waveform = resample(peak * samples / np.abs(samples).max(), RATE, self._RATE)
         window = torch.hann_window(self._FFT_SIZE)
         spectrum = torch.stft(
             torch.from_numpy(waveform), len(window), self._HOP, window=window, return_complex=True
         )
-        signal = self._convolve("conv_pre", (self._to_mel @ spectrum.abs()).clamp(1e-5).log()[None])
-        for stage, stride in enumerate(self._STRIDES):
-            signal = functional.conv_transpose1d(
-                functional.leaky_relu(signal, 0.1),
-                *self._layer(f"ups.{stage}"),
-                stride,
-                stride // 2,
-            )
-            blocks = range(stage * self._KERNELS, (stage + 1) * self._KERNELS)
-            signal = sum(self._block(f"resblocks.{n}", signal) for n in blocks) / self._KERNELS
-        output = self._convolve("conv_post", functional.leaky_relu(signal)).tanh()
-        return resample(output[0, 0].numpy(), self._RATE, RATE)[: len(samples)]
+        mel = np.log((self._to_mel @ spectrum.abs().numpy()).clip(1e-5))[None].astype(np.float32)
+        generator = self._generator
+        source, result = generator.get_input_details()[0], generator.get_output_details()[0]
+        generator.resize_tensor_input(source["index"], mel.shape)
+        generator.allocate_tensors()
+        generator.set_tensor(source["index"], mel)
+        generator.invoke()
+        output = generator.get_tensor(result["index"]).ravel()[self._HOP // 2 :]
+        return resample(output, self._RATE, RATE)[: len(samples)]
