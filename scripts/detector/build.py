@@ -5,13 +5,12 @@ import logging
 from pathlib import Path
 
 from msgspec.structs import replace
-from rounds import FOLDS, averaged, fold_detector, hardened
+from rounds import first_round, hardened
 
 from kouji.detection.loading import BUNDLED_DETECTOR, BUNDLED_FOLDER
 from kouji.detection.stored import read_stored
 from kouji.hardening import Settings
 
-ROUNDS = {"main": Settings(steps=2400, rate=2e-3), "last": Settings(steps=1000, rate=1e-3, seed=1)}
 CAVEAT = (
     "This detector was trained on read speech, against ten families of synthesisers and vocoders. "
     "It accepts some fakes from other generators, so a high score does not show that speech is "
@@ -26,10 +25,7 @@ def bundle(folder: Path) -> None:
 
 
 def build(work: Path) -> None:
-    detector = averaged([fold_detector(work, fold) for fold in FOLDS], work / "rounds/averaged")
-    for name, settings in ROUNDS.items():
-        detector = hardened(work, name, detector, settings)
-    bundle(detector)
+    bundle(hardened(work, "second", first_round(work), Settings(steps=1200, rate=2e-3, seed=1)))
 
 
 if __name__ == "__main__":

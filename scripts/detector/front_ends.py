@@ -2,13 +2,12 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
 from material import part_of
-from rounds import FOLDS, listed
+from rounds import UNHEARD, listed
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -18,13 +17,13 @@ from transformers import Wav2Vec2Model, WhisperFeatureExtractor, WhisperModel
 from unseen import Scoring, print_header, print_rates, trials
 from vocoders import RATE
 
-from kouji.audio import Samples
+from kouji.audio import Samples, resample
 from kouji.detection import Clip
 from kouji.detection.metrics import Floats
 
 LAYERS = 3  # The early ones know the sound, and the later ones the words.
 SAMPLES = 2 * RATE
-GENUINE_CLIPS, FAKE_CLIPS = 100, 60  # Of each source, to train on.
+GENUINE_CLIPS, FAKE_CLIPS = 50, 30  # Of each source, to train on.
 
 type FrontEnd = Callable[[Samples], list[Tensor]]  # Each layer's output, [1, frames, channels].
 
@@ -56,37 +55,38 @@ def whisper() -> FrontEnd:
     return layers
 
 
-def probes(front_end: FrontEnd, training: dict[str, list[Clip]]) -> dict[str, Scoring]:
-    """For each fold, a classifier that was fitted without its families."""
-
-    @cache
+def probe(front_end: FrontEnd, training: Sequence[Clip]) -> Scoring:
     @torch.inference_mode()
     def features(clip: Clip) -> Floats:
         layers = torch.cat(front_end(clip.read()[:SAMPLES]))
         return torch.cat(torch.std_mean(layers, dim=1)).flatten().numpy()
 
-    def fitted(clips: Sequence[Clip]) -> Scoring:
-        regression = LogisticRegression(C=0.01, class_weight="balanced", max_iter=500)
-        classifier = make_pipeline(StandardScaler(), regression)
-        classifier.fit(np.stack([*map(features, clips)]), [c.trial.genuine for c in clips])
-        return lambda scored: classifier.decision_function(np.stack([*map(features, scored)]))
+    regression = LogisticRegression(C=0.01, class_weight="balanced", max_iter=500)
+    classifier = make_pipeline(StandardScaler(), regression)
+    classifier.fit(np.stack([*map(features, training)]), [c.trial.genuine for c in training])
+    return lambda clips: classifier.decision_function(np.stack([*map(features, clips)]))
 
-    return {
-        fold: fitted([c for name in training if name not in without for c in training[name]])
-        for fold, without in FOLDS.items()
-    }
+
+def without_upper_band(front_end: FrontEnd) -> FrontEnd:
+    return lambda samples: front_end(resample(resample(samples, RATE, 8000), 8000, RATE))
 
 
 def main(work: Path) -> None:
     genuine, fakes = trials(work)
-    training = {
-        name: spread((c for c in clips if part_of(c.trial.speaker) == "training"), count)
+    training = [
+        clip
         for kind, count in (("genuine", GENUINE_CLIPS), ("fake", FAKE_CLIPS))
         for name, clips in listed(work, kind).items()
-    }
+        if name not in UNHEARD
+        for clip in spread((c for c in clips if part_of(c.trial.speaker) == "training"), count)
+    ]
     print_header(fakes)
-    for front_end in (whisper, wav2vec):
-        print_rates(front_end.__name__, probes(front_end(), training), genuine, fakes)
+    for name, front_end in (
+        ("Whisper base", whisper()),
+        ("Whisper base, up to 4 kHz", without_upper_band(whisper())),
+        ("wav2vec 2.0 base", wav2vec()),
+    ):
+        print_rates(name, probe(front_end, training), genuine, fakes)
 
 
 if __name__ == "__main__":

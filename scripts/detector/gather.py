@@ -45,7 +45,7 @@ def gather(
         ("lyra", vocoders.Lyra(clones / "lyra"), 500),
         ("world", vocoders.world, 200),
         ("griffin-lim", vocoders.griffin_lim, 200),
-        ("mimi", vocoders.mimi, 400),
+        ("mimi", vocoders.mimi, 110),
     ):
         if not (work / "fake" / name / LISTING).exists():
             store(work / "fake" / name, copies(vocoder, name, list(lazily(genuine)), count))
@@ -60,7 +60,7 @@ def gather(
     test_texts = {item.text for item in read_corpus(corpus / "test.tsv")}
     texts = sorted({item.text for item in read_corpus(corpus / "train.tsv")} - test_texts)
     for model in models:
-        short = sources.spread((text for text in texts if len(text) <= 20), 400, model.name)
+        short = sources.spread((text for text in texts if len(text) <= 16), 180, model.name)
         spoken[f"kouji-{model.name}"] = sources.spoken(model, short, len(short))
     for name, utterances in spoken.items():
         store(work / "fake" / name, map(excerpt, utterances))

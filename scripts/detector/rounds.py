@@ -1,24 +1,17 @@
 """Rounds of `kouji harden` on the gathered material, and the detectors that they start from."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 
-import torch
 from material import LISTING, part_of
 from msgspec.structs import replace
-from torch.nn import functional
 
 from kouji.detection import Clip
-from kouji.detection.stored import DESCRIPTION, StoredDetector, read_stored
+from kouji.detection.stored import DESCRIPTION
 from kouji.hardening import Settings, clips_of_source, harden
 
 FIRST_RELEASE = Path(__file__).parents[2] / "tests/released/version-1/detector"
-# The families that each fold's detector never hears.
-FOLDS = {
-    "a": ("kokoro", "piper", "mimi"),
-    "b": ("hifi-gan", "larynx", "world"),
-    "c": ("cosyvoice", "lyra"),
-}
+UNHEARD = ("kokoro", "piper", "mimi")  # By the first round.
 
 
 def listed(work: Path, kind: str) -> dict[str, list[Clip]]:
@@ -52,33 +45,6 @@ def hardened(
     return folder
 
 
-def widened(start: Path, folder: Path) -> Path:
-    """`start`, made to hear up to 7.5 kHz, with no weight yet on what is new to it."""
-    description, narrow = read_stored(start)
-    config = replace(description.network, bins=240, upper_floor=50.0)
-    network, tensors = config.build(), narrow.state_dict()
-    for name, wide in network.state_dict().items():
-        if wide.shape != tensors[name].shape:  # The layer that joins the bands.
-            tensors[name] = functional.pad(tensors[name], (0, wide.size(3) - tensors[name].size(3)))
-    network.load_state_dict(tensors)
-    StoredDetector(replace(description, network=config), network).write(folder)
-    return folder
-
-
-def averaged(detectors: Sequence[Path], folder: Path) -> Path:
-    """The mean of detectors that grew from one start, which keeps much of what each has learnt."""
-    states = [read_stored(detector).network.state_dict() for detector in detectors]
-    mean = read_stored(detectors[0])
-    mean.network.load_state_dict(
-        {name: torch.stack([state[name] for state in states]).float().mean(0) for name in states[0]}
-    )
-    mean.write(folder)
-    return folder
-
-
-def fold_detector(work: Path, fold: str, *, upper_band: bool = False) -> Path:
-    """The first release's detector, hardened on every family but those of `fold`."""
-    name, start = f"fold-{fold}", FIRST_RELEASE
-    if upper_band:
-        name, start = f"{name}-wide", widened(start, work / "rounds/widened")
-    return hardened(work, name, start, Settings(steps=500, rate=2e-3), FOLDS[fold])
+def first_round(work: Path) -> Path:
+    """The first release's detector, hardened on every family but the unheard ones."""
+    return hardened(work, "first", FIRST_RELEASE, Settings(steps=800, rate=2e-3), UNHEARD)

@@ -113,7 +113,7 @@ def yue_tan(clones: Path) -> Iterator[Utterance]:
 
 
 def cosyvoice(clones: Path) -> Iterator[Utterance]:
-    for file in _files(clones / "hsk-sentences-audio", "dist/audio/hsk[3-6]-????.mp3", 600):
+    for file in _files(clones / "hsk-sentences-audio", "dist/audio/hsk[3-6]-????.mp3", 400):
         yield Utterance("cosyvoice", file.stem, read_audio(file), mp3(64, 24_000))
 
 
@@ -122,7 +122,7 @@ def piper(clones: Path) -> Iterator[Utterance]:
     for card in _files(clones / "piper-samples", "samples/*/*/*/*/MODEL_CARD", 999):
         facts, voice = card.read_text("utf-8"), "-".join(card.parent.parts[-3:])
         if _OPEN_LICENCE.search(facts) and not re.search("fine-?tuned", facts, re.IGNORECASE):
-            files = spread(sorted(card.parent.glob("*.mp3")), 450 if "libritts" in voice else 90)
+            files = spread(sorted(card.parent.glob("*.mp3")), 200 if "libritts" in voice else 50)
             for file in files:
                 samples = read_audio(file)
                 for number, part in enumerate(np.array_split(samples, 3 if len(files) == 1 else 1)):

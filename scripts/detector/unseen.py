@@ -2,19 +2,18 @@
 
 import argparse
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from material import part_of
-from rounds import FIRST_RELEASE, FOLDS, fold_detector, listed
+from rounds import FIRST_RELEASE, UNHEARD, first_round, listed
 from sources import spread
 
 from kouji.detection import Clip, Scorer, Scores, equal_error, load_detector
 from kouji.detection.metrics import Floats
 from kouji.detection.speech import speech_in
 
-GENUINE_CLIPS, FAKE_CLIPS = 120, 40  # The published detectors are slow.
+GENUINE_CLIPS, FAKE_CLIPS = 80, 40  # The published detectors are slow.
 
 type Scoring = Callable[[Sequence[Clip]], Floats]
 
@@ -31,20 +30,16 @@ def trials(work: Path) -> tuple[list[Clip], dict[str, list[Clip]]]:
     return drawn(tested, GENUINE_CLIPS), {
         family: drawn([clip for clip in clips if clip.trial.speaker not in trained], FAKE_CLIPS)
         for family, clips in listed(work, "fake").items()
-        if any(family in fold for fold in FOLDS.values())
+        if family in UNHEARD
     }
 
 
 def print_rates(
-    name: str, by_fold: Mapping[str, Scoring], genuine: list[Clip], fakes: dict[str, list[Clip]]
+    name: str, score: Scoring, genuine: list[Clip], fakes: dict[str, list[Clip]]
 ) -> None:
-    rates = {}
-    for fold, score in by_fold.items():
-        against = score(genuine)
-        for family in fakes.keys() & FOLDS[fold]:
-            rates[family] = equal_error(Scores(against, score(fakes[family]))).rate
-    cells = [f"{rates[family]:.1%}" if family in rates else "" for family in fakes]
-    print("|", " | ".join([name, *cells, f"{np.mean([*rates.values()]):.1%}"]), "|", flush=True)
+    against = score(genuine)
+    rates = [equal_error(Scores(against, score(clips))).rate for clips in fakes.values()]
+    print(f"| {name} |", *(f"{rate:.1%} |" for rate in [*rates, np.mean(rates)]), flush=True)
 
 
 def print_header(fakes: Mapping[str, list[Clip]]) -> None:
@@ -58,13 +53,12 @@ def scoring(detector: str | Path, weights: Path | None = None) -> Scoring:
 
 
 def main(work: Path, weights: Path | None) -> None:
-    report = partial(print_rates, genuine=(drawn := trials(work))[0], fakes=drawn[1])
-    print_header(drawn[1])
-    report("Ours", {fold: scoring(fold_detector(work, fold)) for fold in FOLDS})
-    report("With the upper band", {"a": scoring(fold_detector(work, "a", upper_band=True))})
-    report("First release", dict.fromkeys(FOLDS, scoring(FIRST_RELEASE)))
+    genuine, fakes = trials(work)
+    print_header(fakes)
+    print_rates("First round", scoring(first_round(work)), genuine, fakes)
+    print_rates("First release", scoring(FIRST_RELEASE), genuine, fakes)
     for name in ("rawgat-st", "aasist"):
-        report(name, dict.fromkeys(FOLDS, scoring(name, weights)))
+        print_rates(name, scoring(name, weights), genuine, fakes)
 
 
 if __name__ == "__main__":
