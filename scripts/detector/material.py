@@ -16,6 +16,7 @@ from vocoders import RATE
 from kouji.audio import Samples, labels, read_audio, resample, set_level
 from kouji.audio.conditions import trim_silence
 from kouji.audio.transmission import mp3, opus, transmit
+from kouji.corpus.layouts import SOLE_SPEAKER
 from kouji.files import write_table
 from kouji.progress import track
 
@@ -23,9 +24,8 @@ LISTING = "clips.tsv"
 EXCERPT = 5 * RATE // 2  # Many short clips teach more than a few long ones.
 AMR_WIDE = (6600, 8850, 12_650)  # bit/s
 # The only speakers of their kind, from whom there is more to learn than to measure.
-_ALWAYS_TRAINED = {
-    *("kathleen", "kerstin", "nathalie", "yue-tan", "chen-wang", "A2", "D12", "cosyvoice", "")
-}
+_ALWAYS_TRAINED = {"kathleen", "kerstin", "nathalie", "yue-tan", "chen-wang", "A2", "D12"}
+_ALWAYS_TRAINED |= {"cosyvoice", SOLE_SPEAKER, ""}
 
 
 def part_of(speaker: str) -> str:

@@ -7,6 +7,7 @@ from material import LISTING, part_of
 from msgspec.structs import replace
 
 from kouji.detection import Clip
+from kouji.detection.speech import speech_in
 from kouji.detection.stored import DESCRIPTION
 from kouji.hardening import Settings, clips_of_source, harden
 
@@ -22,6 +23,10 @@ def listed(work: Path, kind: str) -> dict[str, list[Clip]]:
     }
 
 
+def has_speech(clip: Clip) -> bool:
+    return len(speech_in(clip.read())) > 0
+
+
 def hardened(
     work: Path, name: str, start: Path, settings: Settings, without: Collection[str] = ()
 ) -> Path:
@@ -31,11 +36,15 @@ def hardened(
         return folder
     sources = listed(work, "genuine") | listed(work, "fake")
     clips = [clip for source in sources if source not in without for clip in sources[source]]
-    speakers = sorted({clip.trial.speaker for clip in clips})
+    speakers: set[str] = set()  # To be named, one must have a clip with enough speech.
+    for clip in clips:
+        speaker = clip.trial.speaker
+        if part_of(speaker) != "training" and speaker not in speakers and has_speech(clip):
+            speakers.add(speaker)
     settings = replace(
         settings,
-        calibration_speakers=tuple(s for s in speakers if part_of(s) == "calibration"),
-        test_speakers=tuple(s for s in speakers if part_of(s) == "test"),
+        calibration_speakers=tuple(s for s in sorted(speakers) if part_of(s) == "calibration"),
+        test_speakers=tuple(s for s in sorted(speakers) if part_of(s) == "test"),
     )
     if not folder.exists():  # Every round shares one cache of clips.
         (work / "clips").mkdir(exist_ok=True)

@@ -17,7 +17,7 @@ from vocoders import RATE
 from kouji.audio import Samples, read_audio, resample
 from kouji.audio.conditions import trim_silence
 from kouji.audio.transmission import SpeechCodec, mp3, opus
-from kouji.corpus.layouts import read_corpus
+from kouji.corpus.layouts import SOLE_SPEAKER, read_corpus
 from kouji.synthesis import Synthesizer
 
 # Never trained or tuned on: not their clips, their voices or their test sentences.
@@ -153,4 +153,4 @@ def spoken(model: Path | None, texts: Sequence[str], count: int) -> Iterator[Utt
             text, voice, speed=rng.uniform(0.9, 1.15), seed=seed, pitch=pitch
         )
         # With no speaker named, the voices are heard in every part, as users will hear them.
-        yield Utterance("", text, resample(speech.samples, speech.sample_rate, RATE))
+        yield Utterance(SOLE_SPEAKER, text, resample(speech.samples, speech.sample_rate, RATE))

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from material import part_of
-from rounds import FIRST_RELEASE, UNHEARD, first_round, listed
+from rounds import FIRST_RELEASE, UNHEARD, first_round, has_speech, listed
 from sources import spread
 
 from kouji.detection import Clip, Scorer, Scores, equal_error, load_detector
 from kouji.detection.metrics import Floats
-from kouji.detection.speech import speech_in
 
 GENUINE_CLIPS, FAKE_CLIPS = 80, 40  # The published detectors are slow.
 
@@ -22,10 +21,12 @@ def trials(work: Path) -> tuple[list[Clip], dict[str, list[Clip]]]:
     """Genuine clips of the test speakers, and fakes that copy no recording that was trained on."""
 
     def drawn(clips: Sequence[Clip], count: int) -> list[Clip]:
-        return [clip for clip in spread(clips, 2 * count) if len(speech_in(clip.read()))][:count]
+        return [clip for clip in spread(clips, 2 * count) if has_speech(clip)][:count]
 
-    genuine = [clip for clips in listed(work, "genuine").values() for clip in clips]
-    tested = [clip for clip in genuine if part_of(clip.trial.speaker) == "test"]
+    sources = listed(work, "genuine")
+    genuine = [clip for clips in sources.values() for clip in clips]
+    del sources["mandarin"]  # The first release trained on its speakers.
+    tested = [c for clips in sources.values() for c in clips if part_of(c.trial.speaker) == "test"]
     trained = {c.trial.speaker for c in genuine if part_of(c.trial.speaker) == "training"}
     return drawn(tested, GENUINE_CLIPS), {
         family: drawn([clip for clip in clips if clip.trial.speaker not in trained], FAKE_CLIPS)
