@@ -8,14 +8,14 @@ import pytest
 import torch
 
 from kouji.detection import load_detector
-from kouji.detection.networks import ARCHITECTURES
+from kouji.detection.networks import PUBLISHED_NETWORKS
 from kouji.detection.published import PUBLISHED, Checkpoint, fetch
 from kouji.errors import DetectorError
 
 
 @pytest.fixture
 def served(tmp_path):
-    torch.save(ARCHITECTURES["aasist-l"]().state_dict(), tmp_path / "served.pth")
+    torch.save(PUBLISHED_NETWORKS["aasist-l"].build().state_dict(), tmp_path / "served.pth")
     return tmp_path / "served.pth"
 
 
