@@ -13,7 +13,7 @@ from kouji.training.settings import load_settings
 
 @pytest.fixture(scope="module")
 def batch(prepared):
-    data = PreparedData(prepared)
+    data = PreparedData(prepared, load_settings("swift").model.audio)
     return collate([data[clip] for clip in range(4)], torch.device("cpu"))
 
 
