@@ -11,23 +11,22 @@ from kouji.evaluation.measures.identity import SpeakerEncoder, unit
 from kouji.synthesis.model_folder import BUNDLED, TRAINABLE
 from kouji.training.run_folder import load_trained
 
-RECORDED_FOR_SYNTHESIS = {"SSB0139"}
+# Recorded for synthesis, or released by an open synthesiser's makers as their own stock voice.
+MAY_SHIP_ALONE = {"SSB0139", "cosyvoice"}
 VOICES = kouji.Synthesizer().description.voices
 
 
-def test_each_voice_was_recorded_for_synthesis_or_is_a_broad_blend():
+def test_each_voice_may_ship_alone_or_is_a_broad_blend():
     for voice in VOICES:
         blended = len(voice.speakers) >= 3 and max(voice.speakers.values()) <= 0.4
-        assert blended or voice.speakers.keys() <= RECORDED_FOR_SYNTHESIS, voice.name
+        assert blended or voice.speakers.keys() <= MAY_SHIP_ALONE, voice.name
 
 
 def test_the_blends_cannot_be_solved_for_any_other_speakers_embedding():
     speakers = sorted({speaker for voice in VOICES for speaker in voice.speakers})
     shares = np.array([[voice.speakers.get(name, 0) for name in speakers] for voice in VOICES])
     recoverable = np.diag(np.linalg.pinv(shares) @ shares)  # 1 where a speaker can be isolated
-    assert {
-        s for s, r in zip(speakers, recoverable, strict=True) if r > 0.7
-    } <= RECORDED_FOR_SYNTHESIS
+    assert {s for s, r in zip(speakers, recoverable, strict=True) if r > 0.7} <= MAY_SHIP_ALONE
 
 
 def test_the_trainable_weights_hold_only_the_voices_embeddings():

@@ -11,24 +11,27 @@ import soundfile
 import sources
 from kokoro import RATE, Kokoro, phonemes
 from lines import BLENDS, lines
+from msgspec.structs import replace
 from sources import Row
 
 import kouji
 from kouji.corpus.preparation import prepare
 from kouji.corpus.prepared import INDEX
 from kouji.export.folder import export
-from kouji.files import atomic, write_table
+from kouji.files import atomic, write_record, write_table
 from kouji.progress import track
-from kouji.synthesis.model_folder import BUNDLED
+from kouji.synthesis.model_folder import BUNDLED, DESCRIPTION
 from kouji.synthesis.parallel import map_ahead, usable_cores
 from kouji.training.loop import train
 from kouji.training.settings import load_settings
 
 # Clean speech fills most of each batch, because a voice is about as good as its data.
 WEIGHTS = {"cosyvoice": 2, "kokoro": 1.5, "real": 0.6, "words": 0.4}
-VOICES = {"qing": {"cosyvoice": 1.0}} | {name: {name: 1.0} for name in BLENDS}
-# Kokoro's Mandarin tones are inexact, so its blends take the default voice's tune.
-MANNERS = {name: {"cosyvoice": 1.0} for name in BLENDS}
+# xia is too like lan to ship.
+BLENDED = ("shan", "lan", "song", "mei", "yang", "bai")
+VOICES = {"qing": {"cosyvoice": 1.0}} | {name: {name: 1.0} for name in BLENDED}
+# Kokoro's Mandarin tones are inexact, so its blends take most of their tune from the default voice.
+MANNERS = {name: {"cosyvoice": 0.7, name: 0.3} for name in BLENDED}
 
 
 def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> Iterator[Row]:
@@ -45,6 +48,13 @@ def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> It
 
     spoken = map_ahead(speak, iter(range(len(script))), usable_cores())
     yield from track(spoken, "Kokoro is speaking", len(script))
+
+
+def bundle(run: Path, output: Path) -> None:
+    """Export, and name each blend's members, which to the run are one speaker."""
+    model = export(run, output, VOICES, trainable=True, int8=True, manners=MANNERS)
+    voices = [replace(v, speakers=BLENDS.get(v.name, v.speakers)) for v in model.voices]
+    write_record(output / DESCRIPTION, replace(model, voices=voices))
 
 
 def build(work: Path, /, *, common_voice: Path, output: Path = BUNDLED) -> None:
@@ -74,7 +84,7 @@ def build(work: Path, /, *, common_voice: Path, output: Path = BUNDLED) -> None:
             prepare(work / f"{name}.tsv", work / "prepared" / name, RATE)
     settings = load_settings("swift", Path(__file__).with_name("bundled.toml"))
     train({work / "prepared" / name: w for name, w in WEIGHTS.items()}, work / "run", settings)
-    export(work / "run", output, VOICES, trainable=True, int8=True, manners=MANNERS)
+    bundle(work / "run", output)
 
 
 if __name__ == "__main__":

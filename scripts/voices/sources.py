@@ -12,8 +12,8 @@ import soundfile
 import yaml
 
 from kouji.audio import Samples, read_audio, speech_span
-from kouji.files import atomic
 from kouji.corpus.layouts import read_corpus
+from kouji.files import atomic
 from kouji.text.pinyin import is_syllable, numbered
 
 RATE = 24_000  # Hz

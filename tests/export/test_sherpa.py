@@ -5,7 +5,7 @@ import pytest
 import sherpa_onnx
 
 import kouji
-from kouji.audio import ANALYSIS_RATE, SPEECH_LEVEL, active_rms
+from kouji.audio import SPEECH_LEVEL, active_rms
 from kouji.cli import main
 from kouji.export.sherpa import tokens as sherpa_tokens
 from kouji.text import PAUSE_SECONDS, Boundary
@@ -58,11 +58,14 @@ def test_sherpa_says_what_kouji_says(noiseless, synthesizer, text, speed):
 
 def test_its_own_defaults_give_our_level_and_pauses(exported, synthesizer):
     runtime = load(exported)
-    assert (runtime.num_speakers, runtime.sample_rate) == (len(synthesizer.voices), ANALYSIS_RATE)
+    assert (runtime.num_speakers, runtime.sample_rate) == (
+        len(synthesizer.voices),
+        synthesizer.sample_rate,
+    )
     assert (exported / "voices.txt").read_text("utf-8").split()[::2] == synthesizer.voices
     samples = speak(runtime, "他来啦。大家看")
     assert active_rms(samples) == pytest.approx(SPEECH_LEVEL, rel=0.2)
-    longest_silence = np.diff(np.flatnonzero(np.abs(samples) > 0.01)).max() / ANALYSIS_RATE
+    longest_silence = np.diff(np.flatnonzero(np.abs(samples) > 0.01)).max() / runtime.sample_rate
     assert longest_silence == pytest.approx(PAUSE_SECONDS[Boundary.SENTENCE], abs=0.15)
     assert not speak(runtime, "。").any()
 

@@ -13,15 +13,39 @@ def tokens_of(text):
     return torch.tensor([write_script(Utterance(list(kouji.read(text).syllables), None)).tokens])
 
 
-@pytest.mark.parametrize("text", ["你好。", "他明天就出发。", "太好了！"])
-def test_statements_are_left_alone(text):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "你好。",
+        "他明天就出发。",
+        "太好了！",
+        "你是谁？",
+        "这要多少钱？",
+        "你去不去？",
+        "Where is it?",
+    ],
+)
+def test_statements_and_open_questions_are_left_alone(text):
     tokens = tokens_of(text)
     durations = torch.full(tokens.shape[:2], 9)
     assert not intonation.bends(tokens).any()
     assert intonation.stretched(durations, tokens).equal(durations)
 
 
-@pytest.mark.parametrize("text", ["他明天就出发？", "好？", "妈", "麻", "马", "骂"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "他明天就出发？",
+        "好？",
+        "要吃点什么吗？",
+        "他几乎没睡？",
+        "Is that what you want?",
+        "妈",
+        "麻",
+        "马",
+        "骂",
+    ],
+)
 def test_a_bend_never_jumps_between_tokens(text):
     bends = intonation.bends(tokens_of(text))
     starts, ends = (intonation.ratio(bends, torch.tensor(along)) for along in (0.0, 1.0))
@@ -54,12 +78,10 @@ def test_lone_syllables_have_their_whole_tones(contour):
     assert falling.max() - falling[-3:].mean() > 5
 
 
-@pytest.mark.xfail(strict=True, reason="衣 drifts upwards in the default voice")
 def test_a_lone_first_tone_is_level(contour):
     assert np.ptp(contour("衣")[2:-2]) < 2.5
 
 
-@pytest.mark.xfail(strict=True, reason="椅 starts too low in the default voice")
 def test_a_lone_third_tone_dips(contour):
     dipping = contour("椅")
     assert min(dipping[0], dipping[-1]) - dipping.min() > 2

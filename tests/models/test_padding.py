@@ -24,13 +24,13 @@ def test_padding_changes_nothing():
     model = load_settings("swift").model.build(1).eval()
     for parameter in model.parameters():
         parameter += 0.05 * torch.randn_like(parameter)
-    voice, mask = torch.randn(1, 1, 128), (torch.arange(40) < 25).float().view(1, -1, 1)
+    voice, mask = torch.randn(1, 1, 96), (torch.arange(40) < 25).float().view(1, -1, 1)
     parts = [
         (torch.randint(1, 6, (1, 40, 3)), model.text_encoder),
         (torch.randn(1, 40, 32), lambda latent, mask: model.flow(latent, mask, voice)),
-        (torch.randn(1, 40, 196), lambda frames, mask: model.prior.network(frames, mask, voice)),
+        (torch.randn(1, 40, 260), lambda frames, mask: model.prior.network(frames, mask, voice)),
         (
-            torch.randn(1, 40, 66),
+            torch.randn(1, 40, 98),
             lambda x, mask: model.durations.flow(x[..., :2], x[..., 2:], mask)[0],
         ),
     ]

@@ -32,4 +32,4 @@ class AudioSpec(Record, frozen=True):
 
 ANALYSIS = AudioSpec.at(ANALYSIS_RATE)
 # Of the bundled model, and of prepared data unless another is asked for.
-USUAL = AudioSpec.at(16_000)
+USUAL = AudioSpec.at(24_000)

@@ -56,7 +56,7 @@ def prepare(
     """
     folder, audio = Path(output), AudioSpec.at(sample_rate)
     claim(folder, _OUR_FILES, [corpus])
-    recordings, unsaid, manifest = list_recordings(corpus), [], None
+    recordings, unsaid, manifest = list_recordings(corpus), list[tuple[str, str]](), None
     if speaker:
         recordings = [replace(recording, speaker=speaker) for recording in recordings]
     try:

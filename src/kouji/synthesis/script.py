@@ -6,6 +6,7 @@ from string import ascii_letters
 from kouji.documents.utterances import Utterance
 from kouji.text import PAUSE_SECONDS, Boundary
 from kouji.text.phones import END, PAUSE, START, Token, is_english, silence, syllable_tokens
+from kouji.text.questions import is_open_question
 
 _LETTERS = frozenset(ascii_letters)
 
@@ -24,7 +25,10 @@ def write_script(utterance: Utterance) -> Script:
     spans, pauses, spelled = [], {}, list[int]()
     for syllable in utterance.syllables:
         first = len(tokens)
-        tokens += syllable_tokens(syllable.pinyin, syllable.boundary)
+        tune = syllable.boundary
+        if tune == Boundary.QUESTION and is_open_question(utterance.syllables):
+            tune = Boundary.SENTENCE
+        tokens += syllable_tokens(syllable.pinyin, tune)
         spans.append((first, len(tokens)))
         if syllable.character in _LETTERS and not (
             is_english(syllable.pinyin) or syllable.pinyin.endswith("5")

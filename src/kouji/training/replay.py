@@ -22,7 +22,7 @@ class Replay[Result]:
         self, step: Callable[[Sequence[Tensor]], Result], inputs: Sequence[Tensor], kind: Hashable
     ) -> Result:
         """Steps of one `kind` must do the same work. The next overwrites this one's result."""
-        kind = kind, [tensor.shape for tensor in inputs]
+        kind = kind, tuple(tensor.shape for tensor in inputs)
         if kind != self._kind:
             self._kind, self._calls, self._graph = kind, 0, torch.cuda.CUDAGraph()
             self._inputs = [tensor.clone() for tensor in inputs]

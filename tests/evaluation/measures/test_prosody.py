@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import kouji
+from kouji.audio import resample
 from kouji.evaluation.measures.intonation import final_rise, pitch_spread
 from kouji.evaluation.measures.pauses import measure_pauses, quiet_stretches
 from kouji.evaluation.speaking import Line, Manner, say
@@ -57,5 +58,5 @@ def test_only_pauses_that_the_model_renders_are_measured():
     synthesizer, text = kouji.Synthesizer(), "你好，朋友。再见。"
     clip = say(synthesizer, Line(text, ""), 0, Manner())
     speech = synthesizer.speak(text, seed=0)
-    assert np.array_equal(clip.samples, speech.samples)
+    assert np.array_equal(clip.samples, resample(speech.samples, speech.sample_rate, RATE))
     assert clip.pauses == [(speech.timings[1].end_seconds, speech.timings[2].start_seconds)]

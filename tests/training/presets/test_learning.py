@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import kouji
-from kouji.corpus.prepared import PreparedData
+from kouji.audio.spec import ANALYSIS
 from kouji.errors import TrainingError
 from kouji.export.folder import export
 from kouji.synthesis.graphs import Graphs
 from kouji.training import loop
 from kouji.training.batches import training_order
+from kouji.training.mixture import Mixture
 from kouji.training.run_folder import CHECKPOINT, load_tensors, load_trained
 
 QUICKLY = {"optimizer.rate": 5e-3, "optimizer.warmup_steps": 0, "checkpoint_every": 10}
@@ -92,8 +93,8 @@ def test_each_half_of_fastspeech2_rests_while_the_other_trains(prepared, tiny, t
 
 
 def test_clips_too_hurried_for_blanks_are_named(prepared, tiny, tmp_path, monkeypatch, caplog):
-    data, settings = PreparedData(prepared), tiny("paper", {"phases.joint.steps": 12})
-    monkeypatch.setattr(loop, "PreparedData", lambda _: data)
+    data, settings = Mixture(prepared, ANALYSIS), tiny("paper", {"phases.joint.steps": 12})
+    monkeypatch.setattr(loop, "Mixture", lambda *_: data)
     hurried = data.split("train")[0]
     data.clips[hurried] = replace(data.clips[hurried], name="hurried", tokens=999)
     loop.train(prepared, tmp_path, settings, minutes=1e-9)

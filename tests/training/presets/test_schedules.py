@@ -1,8 +1,9 @@
 import pytest
 
-from kouji.corpus.prepared import PreparedData
+from kouji.audio.spec import ANALYSIS
 from kouji.errors import OptionError
 from kouji.training.batches import training_order
+from kouji.training.mixture import Mixture
 from kouji.training.settings import load_settings, preset_names
 
 
@@ -26,7 +27,7 @@ def test_the_published_rates():
 
 def test_each_epoch_has_every_clip_once_and_the_vocoder_has_its_own(prepared, tiny):
     steps = {"phases.acoustic.steps": 25, "phases.vocoder.steps": 5}
-    data, settings = PreparedData(prepared), tiny("fastspeech2", steps)
+    data, settings = Mixture(prepared, ANALYSIS), tiny("fastspeech2", steps)
     order = list(
         training_order(data, tiny("fastspeech2", steps | {"phases.vocoder.batch_clips": 9}))
     )

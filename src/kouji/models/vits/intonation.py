@@ -5,12 +5,16 @@ Each rule is a bend that is added to the predicted pitch. It takes the tokens of
 """
 
 import math
+from collections.abc import Collection
+from typing import Literal
 
 import torch
 from torch import Tensor
 
 from kouji.text import Boundary
 
+Rule = Literal["questions", "syllables"]
+RULES: tuple[Rule, ...] = ("questions", "syllables")
 BEND_WIDTH = 3  # semitones at a token's start, at its end, and extra at its middle
 
 # A question parts from its statement gradually, and most on its last syllable.
@@ -22,7 +26,7 @@ _LONE_BENDS = [[0, 0, 0], [1.5, 1, 0], [0, 1.5, -0.5], [-1.5, 2, -2], [1, -4, 2.
 _LONE_STRETCHES = [1, 1.3, 1.35, 1.7, 1.1, 1]  # of the final; both tables are by tone
 
 
-def bends(tokens: Tensor) -> Tensor:
+def bends(tokens: Tensor, rules: Collection[Rule] = RULES) -> Tensor:
     """[1, tokens, BEND_WIDTH]."""
     place, count = _places(tokens)
     edges = place + place.new_tensor([0, 1])
@@ -32,7 +36,8 @@ def bends(tokens: Tensor) -> Tensor:
 
     start, end, middle = (place.new_tensor(_LONE_BENDS)[_lone_tone(tokens)]).split(1, -1)
     lone = [start.where(place <= 2, end), end.where(place >= 2, start), middle * (place == 2)]
-    return rise + torch.cat(lone, -1)
+    by_rule = {"questions": rise, "syllables": torch.cat(lone, -1)}
+    return torch.stack([by_rule[rule] for rule in rules]).sum(0)
 
 
 def stretched(durations: Tensor, tokens: Tensor) -> Tensor:

@@ -70,7 +70,7 @@ class Prior(nn.Module, ABC):
 class FramePriorConfig(Record, frozen=True, tag="frame", tag_field="kind"):
     network: ConvNeXtConfig
     pitch: ConvNeXtConfig
-    intonation_rules: bool = True  # for a corpus with too few questions and lone syllables
+    rules: tuple[intonation.Rule, ...] = intonation.RULES  # for what the corpus has too little of
     # Whether the timbre's first value is the voice's mean pitch, which any manner is laid over.
     register: bool = False
 
@@ -122,17 +122,19 @@ class FramePrior(Prior):
 
     def encoding(self, tokens: Tensor, states: Tensor, durations: Tensor) -> Encoding:
         """Each token's bend travels with its state, since `predict` does not see the tokens."""
-        if not self._config.intonation_rules:
+        if not self._config.rules:
             return Encoding(states, durations)
-        bent = torch.cat([states, intonation.bends(tokens)], dim=-1)
-        return Encoding(bent, intonation.stretched(durations, tokens))
+        bent = torch.cat([states, intonation.bends(tokens, self._config.rules)], dim=-1)
+        if "syllables" in self._config.rules:
+            durations = intonation.stretched(durations, tokens)
+        return Encoding(bent, durations)
 
     def predict(
         self, states: Tensor, durations: Tensor, length: int, voice: Voice, pitch_ratio: Tensor
     ) -> Expectation:
         token = token_of_frame(durations, length)
         position = position_in_token(durations, token)
-        if self._config.intonation_rules:
+        if self._config.rules:
             states, bends = (
                 states[..., : -intonation.BEND_WIDTH],
                 states[..., -intonation.BEND_WIDTH :],
