@@ -10,11 +10,15 @@ from torch import Tensor
 from kouji.errors import FileError
 from kouji.files import PathLike
 from kouji.synthesis import model_folder
+from kouji.text.phones import has_english, is_english
 from kouji.training import run_folder
+from kouji.training.mixture import Mixture
 from kouji.training.run_folder import RunDescription, under
 from kouji.training.trainer import Trainer
 
 BUNDLED = "bundled"
+_LEAST_ENGLISH = 0.1  # share of syllables
+_READING_PARTS = "text_encoder", "prior", "durations"  # of VITS
 
 
 class Source(NamedTuple):
@@ -56,6 +60,18 @@ class Source(NamedTuple):
             and (phone_recogniser := under("phone_recogniser", state))
         ):
             trainer.phone_recogniser.load_state_dict(phone_recogniser)
+
+    def keep_english(self, trainer: Trainer, data: Mixture) -> None:
+        """Hold still the parts that read text, if the data would have them forget English.
+
+        The speakers' embeddings go on steering those parts, so pace and pitch are still learnt.
+        """
+        syllables = [syllable for clip in data.clips for syllable in clip.pinyin.split()]
+        scarce = sum(map(is_english, syllables)) < _LEAST_ENGLISH * len(syllables)
+        knows = has_english(self.description.settings.model.phones)
+        if scarce and knows and trainer.settings.keep_english:
+            for name, part in trainer.model.named_children():
+                part.requires_grad_(name not in _READING_PARTS)
 
 
 def _speaker_table(known: Mapping[str, Tensor], speakers: Sequence[str]) -> Tensor:

@@ -80,6 +80,8 @@ def train(
         trainer.load_state_dict(state)
         del state  # A second copy of everything, for as long as the run lasts.
         share_manners(trainer, data.speakers)
+        if source:
+            source.keep_english(trainer, data)
         monitor = None if group.rank else held.enter_context(closing(Monitor(run, trainer, data)))
         _take_steps(run, trainer, data, monitor, deadline)
     return Outcome(trainer.step, trainer.step >= settings.total_steps)

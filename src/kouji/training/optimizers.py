@@ -63,7 +63,7 @@ class Optimizer:
 
         `loss` is this process's part of the group's. Nothing here waits for a GPU.
         """
-        parameters = list(self._parameters.values())
+        parameters = [p for p in self._parameters.values() if p.requires_grad]
         loss.backward(inputs=parameters)
         self._group.sum_gradients(parameters)
         norm = nn.utils.clip_grad_norm_(parameters, self._clip_norm)

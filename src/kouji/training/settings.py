@@ -101,6 +101,7 @@ class Settings(Record, frozen=True):
     wav2vec: Wav2VecSettings = Wav2VecSettings()
     # Frames. If not 0, each batch is `batch_clips` clips of any length, cut or padded to this.
     batch_window: Annotated[int, msgspec.Meta(ge=0, multiple_of=16)] = 0
+    keep_english: bool = True  # when a model that has it is fine-tuned on data with little
     shared_manners: dict[str, str] = {}  # noqa: RUF012  Whose manner each of these speakers has.
 
     def __post_init__(self) -> None:

@@ -45,8 +45,12 @@ def test_the_bundled_model_is_tuned_and_the_command_resumes(prepared, tmp_path, 
     assert "at step 2 of" in kouji_command(*command)[1]
     bundled, tuned = load_trained(BUNDLED / TRAINABLE), load_trained(tmp_path)
     assert tuned.speakers == ["high", "low"]
-    weights = [trained.model.text_encoder.phones.weight for trained in (bundled, tuned)]
+    weights = [trained.model.decoder.network.input.weight for trained in (bundled, tuned)]
     assert 0 < (weights[0] - weights[1]).abs().max() < 0.01
+    # The data has no English, so what reads it is held still.
+    torch.testing.assert_close(
+        *(trained.model.prior.state_dict() for trained in (bundled, tuned)), atol=0, rtol=0
+    )
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,9 @@ def measure_pauses(samples: Samples, spans: Sequence[Span]) -> list[Pause]:
     )
     # The deviation leaves out a constant offset, which cannot be heard.
     return [
-        Pause(float(20 * np.log10(max(float(middle.std()) / speech_rms, _SILENT))), _periodic(middle))
+        Pause(
+            float(20 * np.log10(max(float(middle.std()) / speech_rms, _SILENT))), _periodic(middle)
+        )
         for middle in middles
     ]
 
