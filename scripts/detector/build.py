@@ -25,7 +25,7 @@ def bundle(folder: Path) -> None:
 
 
 def build(work: Path) -> None:
-    bundle(hardened(work, "second", first_round(work), Settings(steps=1200, rate=2e-3, seed=1)))
+    bundle(hardened(work, "second", first_round(work), Settings(steps=1500, rate=2e-3, seed=1)))
 
 
 if __name__ == "__main__":

@@ -61,7 +61,7 @@ def probe(front_end: FrontEnd, training: Sequence[Clip]) -> Scoring:
         layers = torch.cat(front_end(clip.read()[:SAMPLES]))
         return torch.cat(torch.std_mean(layers, dim=1)).flatten().numpy()
 
-    regression = LogisticRegression(C=0.01, class_weight="balanced", max_iter=500)
+    regression = LogisticRegression(alpha=100, class_weight="balanced", max_iter=500)
     classifier = make_pipeline(StandardScaler(), regression)
     classifier.fit(np.stack([*map(features, training)]), [c.trial.genuine for c in training])
     return lambda clips: classifier.decision_function(np.stack([*map(features, clips)]))

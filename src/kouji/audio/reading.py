@@ -60,7 +60,9 @@ def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
             seconds = (container.duration or 0) / av.time_base
             to_float = av.AudioResampler(format="fltp")
             for frame in chain.from_iterable(map(to_float.resample, container.decode(audio=0))):
-                yield _Block(frame.to_ndarray().T, frame.sample_rate, seconds)
+                yield _Block(
+                    np.asarray(frame.to_ndarray().T, np.float32), frame.sample_rate, seconds
+                )
     except (av.FFmpegError, ValueError) as error:
         raise AudioError(f"cannot read {path} as audio: damaged or of unknown format") from error
 
@@ -122,8 +124,8 @@ def _mono(blocks: Iterable[_Block], channel: int | None) -> Iterator[tuple[int, 
         else:
             # A miswired cable inverts one channel, which would then cancel the other.
             likeness.add(channels)
-            signs = np.where(likeness.to_loudest() < _INVERTED, -1, 1).astype(np.float32)
-            yield rate, channels @ (signs / len(signs))
+            signs = np.where(likeness.to_loudest() < _INVERTED, -1, 1)
+            yield rate, channels @ (signs / len(signs)).astype(np.float32)
 
 
 def distinct_channels(path: PathLike) -> range:

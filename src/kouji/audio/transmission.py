@@ -56,6 +56,7 @@ def _through_ffmpeg(line: Samples, codec: SpeechCodec) -> tuple[Samples, int]:
     coded = io.BytesIO()
     with av.open(coded, "w", format=codec.container) as container:
         stream = container.add_stream(codec.encoder, codec.rate, layout="mono")
+        assert isinstance(stream, av.AudioStream)
         stream.cctx.bit_rate = codec.bit_rate
         frame = av.AudioFrame.from_ndarray(line[None], format="flt", layout="mono")
         frame.sample_rate = codec.rate

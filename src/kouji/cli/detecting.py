@@ -126,7 +126,9 @@ def audit(
     if scores and (detector or weights or audio):
         raise OptionError("--scores takes the place of --detector, --weights and --audio")
     auditing.claim_report(output, [protocol, scores, asv_scores, asv_protocol])
-    verification = asv_scores and read_verification_scores(asv_scores, asv_protocol, subset)
+    verification = (
+        read_verification_scores(asv_scores, asv_protocol, subset) if asv_scores else None
+    )
     if protocol and scores:
         result = auditing.audit_score_file(
             scores, protocol, subset=subset, threshold=threshold, verification=verification
