@@ -3,7 +3,8 @@
 python scripts/voices/build.py runs/voices --common-voice cv-corpus/zh-CN/validated.tsv
 """
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import cyclopts
@@ -27,11 +28,16 @@ from kouji.training.settings import load_settings
 
 # Clean speech fills most of each batch, because a voice is about as good as its data.
 WEIGHTS = {"cosyvoice": 2, "kokoro": 1.5, "real": 0.6, "words": 0.4}
-# xia is too like lan to ship.
-BLENDED = ("shan", "lan", "song", "mei", "yang", "bai")
-VOICES = {"qing": {"cosyvoice": 1.0}} | {name: {name: 1.0} for name in BLENDED}
+# The speaker xia is too like lan to ship. Four independent blends of so few men could be solved
+# for one of them, so the voice yang is mixed from other blends, and the speaker yang only teaches.
+VOICES = {
+    "qing": {"cosyvoice": 1.0},
+    **{name: {name: 1.0} for name in ("shan", "lan", "song", "mei")},
+    "yang": {"shan": 0.65, "song": 0.2, "xia": 0.15},
+    "bai": {"bai": 1.0},
+}
 # Kokoro's Mandarin tones are inexact, so its blends take most of their tune from the default voice.
-MANNERS = {name: {"cosyvoice": 0.7, name: 0.3} for name in BLENDED}
+MANNERS = {name: {"cosyvoice": 0.7, name: 0.3} for name in VOICES if name in BLENDS}
 
 
 def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> Iterator[Row]:
@@ -50,10 +56,18 @@ def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> It
     yield from track(spoken, "Kokoro is speaking", len(script))
 
 
+def members(speakers: Mapping[str, float]) -> dict[str, float]:
+    shares = defaultdict[str, float](float)
+    for speaker, share in speakers.items():
+        for member, part in BLENDS.get(speaker, {speaker: 1.0}).items():
+            shares[member] += share * part
+    return {member: round(share, 4) for member, share in shares.items()}
+
+
 def bundle(run: Path, output: Path) -> None:
     """Export, and name each blend's members, which to the run are one speaker."""
     model = export(run, output, VOICES, trainable=True, int8=True, manners=MANNERS)
-    voices = [replace(v, speakers=BLENDS.get(v.name, v.speakers)) for v in model.voices]
+    voices = [replace(v, speakers=members(v.speakers)) for v in model.voices]
     write_record(output / DESCRIPTION, replace(model, voices=voices))
 
 
