@@ -29,12 +29,13 @@ from kouji.training.settings import load_settings
 # Clean speech fills most of each batch, because a voice is about as good as its data.
 WEIGHTS = {"cosyvoice": 2, "kokoro": 1.5, "real": 0.6, "words": 0.4}
 # The speaker xia is too like lan to ship. Four independent blends of so few men could be solved
-# for one of them, so the voice yang is mixed from other blends, and the speaker yang only teaches.
+# for one of them, so the voice song is mixed from other blends, and the speaker song only teaches.
 VOICES = {
     "qing": {"cosyvoice": 1.0},
-    **{name: {name: 1.0} for name in ("shan", "lan", "song", "mei")},
-    "yang": {"shan": 0.65, "song": 0.2, "xia": 0.15},
-    "bai": {"bai": 1.0},
+    "shan": {"shan": 1.0},
+    "lan": {"lan": 1.0},
+    "song": {"bai": 0.75, "xia": 0.25},
+    **{name: {name: 1.0} for name in ("mei", "yang", "bai")},
 }
 # Kokoro's Mandarin tones are inexact, so its blends take most of their tune from the default voice.
 MANNERS = {name: {"cosyvoice": 0.7, name: 0.3} for name in VOICES if name in BLENDS}
