@@ -125,7 +125,7 @@ def test_exporting_again_replaces_the_model_and_nothing_else(finished_run, tmp_p
     (tmp_path / "notes.txt").write_text("mine")
     export(tmp_path / "run", tmp_path)
     assert kouji.Synthesizer(tmp_path).voices == ["high", "low"]
-    kept = {"notes.txt", "run", "model.json", "encoder.onnx", "decoder.onnx"}
+    kept = {"notes.txt", "NOTICE.txt", "run", "model.json", "encoder.onnx", "decoder.onnx"}
     assert {path.name for path in tmp_path.iterdir()} == kept
     assert load_trained(tmp_path / "run").steps == load_trained(finished_run).steps
 

@@ -84,5 +84,6 @@ def analyse_file(audio: Path, data: Path, spec: AudioSpec) -> str | AudioError:
 
 def analyse_files(files: Iterable[Path], data: Path, spec: AudioSpec) -> Iterator[str | AudioError]:
     """`analyse_file` on all cores, in order."""
-    tasks = (delayed(analyse_file)(file, data, spec) for file in files)
+    # Workers outlive a call, and keep the working folder that they started in.
+    tasks = (delayed(analyse_file)(file.absolute(), data.absolute(), spec) for file in files)
     return Parallel(-1, return_as="generator")(tasks)
