@@ -75,8 +75,8 @@ def main(corpus: Path, asvspoof: Path, model: Path | None, detector: str) -> Non
     threshold = scorer.detector.threshold
     recordings = [r for r in read_corpus(corpus / "test.tsv") if r.audio.suffix == ".flac"]
     genuine, texts = [read_audio(r.audio) for r in recordings], [r.text for r in recordings]
-    fakes = list(spoken(model, texts))
-    print(f"Threshold {threshold:.2f}; {len(genuine)} clips of each class")
+    fakes = list(spoken(model, texts[::3]))
+    print(f"Threshold {threshold:.2f}; {len(genuine)} genuine clips and {len(fakes)} fakes")
     print_header("Condition, on both classes", "EER", "Genuine rejected", "Fakes accepted")
     for condition in CONDITIONS:
         both = Scores(scorer.score_all(genuine, condition), scorer.score_all(fakes, condition))
