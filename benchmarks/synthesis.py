@@ -14,7 +14,7 @@ from pathlib import Path
 
 import onnxruntime
 from huggingface_hub import hf_hub_download
-from piper import PiperVoice
+from piper_tts import PiperVoice
 
 import kouji
 
