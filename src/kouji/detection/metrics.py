@@ -78,7 +78,9 @@ class Ranking:
 
     def __init__(self, scores: Scores) -> None:
         distinct, ranks = np.unique(np.append(scores.genuine, scores.fake), return_inverse=True)
-        self.thresholds = np.append(np.nextafter(distinct[0], -np.inf), distinct)
+        # Next below zero is a denormal, which a process that has trained takes for zero.
+        below = np.nextafter(distinct[0], -np.inf) if distinct[0] else -np.finfo(float).tiny
+        self.thresholds = np.append(below, distinct)
         self.genuine, self.fake = np.split(ranks + 1, [len(scores.genuine)])
 
     def curve(self, genuine: NDArray[np.intp], fake: NDArray[np.intp]) -> ErrorCurve:
