@@ -36,6 +36,7 @@ _ENGLISH = _table("""
     Y:j Z:z ZH:ʒ
 """)
 _STRESSES = {"1": "ˈ", "2": "ˌ"}
+_ASPIRATED = re.compile("[PTK]-.*[12]")
 _FLAPPED = re.compile("(?<=[ɑæʌəɔWIɛAɪiOYʊuɹ])t(?=ə(?!n)|[ɪi])")
 _MARKS = {
     Boundary.NONE: "",
@@ -49,13 +50,21 @@ _MARKS = {
 
 def phonemes(syllables: Sequence[Syllable]) -> str:
     """In the alphabet that Kokoro was trained on."""
-    written = ""
+    written, mixed = "", not all(is_english(syllable.pinyin) for syllable in syllables)
     for this, following in zip(syllables, [*syllables[1:], None], strict=True):
-        mark = _MARKS.get(this.boundary, ". ")
-        # Spelled letters are one word to Kouji, but Kokoro would slur them.
-        apart = following and is_english(this.pinyin) and following.start != this.start
-        written += _syllable(this.pinyin) + (mark or " " * bool(apart))
+        sounds, mark = _syllable(this.pinyin), _MARKS.get(this.boundary, ". ")
+        if mixed and _ASPIRATED.match(this.pinyin):
+            sounds = f"{sounds[0]}ʰ{sounds[1:]}"  # Amid Mandarin, Kokoro's plain p is pinyin's b.
+        if following and not mark.strip() and _is_spelled_after(this, following):
+            mark = ", "  # Kokoro would slur the letters, and a comma hardly slows it.
+        written += sounds + mark
     return _FLAPPED.sub("T", written).replace("\0", "t").strip()
+
+
+def _is_spelled_after(this: Syllable, following: Syllable) -> bool:
+    is_letter = following.character.isupper() and len(following.character) == 1
+    joined = this.boundary == Boundary.NONE or not is_english(this.pinyin)
+    return is_letter and joined and following.start != this.start
 
 
 def _syllable(pinyin: str) -> str:

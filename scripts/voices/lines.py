@@ -30,8 +30,8 @@ _STOCK = (
 )
 # Many speakers who say both languages teach a model that a language is no part of a voice.
 _EXTRAS = 24
-_BILINGUAL = {"mandarin": 3, "english": 3, "mixed": 3, "words": 1, "letters": 1}
-_ENGLISH = {"english": 7, "words": 1, "spelling": 1}
+_BILINGUAL = {"mandarin": 3, "english": 3, "mixed": 3, "words": 1, "letters": 3}
+_ENGLISH = {"english": 7, "words": 1, "spelling": 2, "asking": 1}
 _LINES, _EXTRA_LINES = 720, 70  # for each speaker
 _COMMONEST_WORDS = 14_000
 _CODE_CARRIERS = [
@@ -40,8 +40,13 @@ _CODE_CARRIERS = [
     "这个叫{}。",
     "{}是什么意思？",
     "{}，请记下来。",
+    "他们选了{}这个型号。",
+    "先把{}写在纸上。",
+    "这家公司简称{}。",
+    "我不认识{}。",
     "{}。",
 ]
+_QUESTION_CARRIERS = ["Is it {}?", "Do you mean {}?", "Did you say {}?", "Was that {}?", "{}?"]
 
 
 class Line(NamedTuple):
@@ -54,7 +59,9 @@ class _Writer:
     def __init__(self, folder: Path, longer_mandarin: list[str]) -> None:
         self._random = random.Random(0)
         _, everyday, english = zip(*hsk_sentences(folder), strict=True)
-        self._everyday, self._longer = everyday, longer_mandarin or everyday
+        # Kokoro says a Mandarin question as it says a statement.
+        self._everyday = [text for text in everyday if "？" not in text]
+        self._longer = [text for text in longer_mandarin if "？" not in text] or self._everyday
         prompts = [row.text for row in kathleen(folder)]
         self._english = [
             text for text in [*english, *prompts] if re.fullmatch(r"[A-Za-z ,.?!']+", text)
@@ -87,6 +94,9 @@ class _Writer:
 
     def spelling(self) -> str:
         return ", ".join(self._code() for _ in range(self._random.randint(1, 3))) + "."
+
+    def asking(self) -> str:
+        return self._random.choice(_QUESTION_CARRIERS).format(self._random.choice(self._words))
 
     def letters(self) -> str:
         return self._random.choice(_CODE_CARRIERS).format(self._code())

@@ -7,6 +7,7 @@ from kouji.errors import TextError
 from kouji.text import Boundary, read
 from kouji.text.phones import ENGLISH_VOWELS, split_syllable
 from kouji.text.pinyin import umlaut_as_v
+from kouji.text.questions import tunes
 
 
 class Spoken(NamedTuple):
@@ -24,11 +25,12 @@ def transcribe(recording: Recording) -> list[Spoken]:
             # A speaker passes over a stray symbol as we do, but would have voiced a letter.
             if any(character.isalnum() for character in skipped.text):
                 raise TextError(f"{skipped.text!r} in the text has no Mandarin reading")
-        return [Spoken(syllable.pinyin, syllable.boundary) for syllable in reading.syllables]
+        pinyin = [syllable.pinyin for syllable in reading.syllables]
+        return list(map(Spoken, pinyin, tunes(reading.syllables), strict=True))
 
     pinyin = [item for written in recording.pinyin.split() for item in _own_spelling(written)]
     try:
-        boundaries = [syllable.boundary for syllable in read(recording.text).syllables]
+        boundaries = tunes(read(recording.text).syllables)
     except TextError:
         boundaries = []
     if len(boundaries) != len(pinyin):

@@ -6,7 +6,7 @@ from string import ascii_letters
 from kouji.documents.utterances import Utterance
 from kouji.text import PAUSE_SECONDS, Boundary
 from kouji.text.phones import END, PAUSE, START, Token, is_english, silence, syllable_tokens
-from kouji.text.questions import is_open_question
+from kouji.text.questions import tunes
 
 _LETTERS = frozenset(ascii_letters)
 
@@ -23,11 +23,8 @@ def write_script(utterance: Utterance) -> Script:
     opens_sentence = utterance.follows is None or utterance.follows >= Boundary.SENTENCE
     tokens = [silence(START if opens_sentence else PAUSE)]
     spans, pauses, spelled = [], {}, list[int]()
-    for syllable in utterance.syllables:
+    for syllable, tune in zip(utterance.syllables, tunes(utterance.syllables), strict=True):
         first = len(tokens)
-        tune = syllable.boundary
-        if tune == Boundary.QUESTION and is_open_question(utterance.syllables):
-            tune = Boundary.SENTENCE
         tokens += syllable_tokens(syllable.pinyin, tune)
         spans.append((first, len(tokens)))
         if syllable.character in _LETTERS and not (
