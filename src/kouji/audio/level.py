@@ -12,7 +12,8 @@ ACTIVE_DECIBELS = 25  # Frames further below the loudest are pauses.
 
 
 def _frame_power(samples: Samples) -> NDArray[np.float32]:
-    frames = np.pad(samples, (0, -len(samples) % _FRAME)).reshape(-1, _FRAME)
+    filling = np.zeros(-len(samples) % _FRAME, samples.dtype)  # np.pad costs 4% of a short word.
+    frames = np.concatenate([samples, filling]).reshape(-1, _FRAME)
     return np.einsum("ij,ij->i", frames, frames) / np.float32(_FRAME)
 
 

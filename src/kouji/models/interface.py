@@ -79,6 +79,7 @@ class SpeechModel(nn.Module, ABC):
     noise_width: int  # standard normal values that `decode` takes for each frame
     duration_noise_width = 2  # and that `encode` takes for each token
     manner_width = 0  # how many of an embedding's last values decide rhythm and tune alone
+    reading_parts: tuple[str, ...]  # the submodules that know how each phone is said
     is_replayable = False  # whether a training pass does all its work on the device
 
     @abstractmethod

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -104,11 +105,12 @@ def follows_pitch(graphs: Graphs, model: ModelDescription, voice: Floats) -> boo
 
 def _pace(drawn: Integers, script: Script, speed: float, frame_rate: float) -> Integers:
     """Frames for each token, with pauses as long as their punctuation asks."""
-    frames = drawn.clip(1, MAX_PHONE_FRAMES).astype(np.float64)
-    frames[script.spelled] *= SPELLING_STRETCH
+    frames = [float(min(max(count, 1), MAX_PHONE_FRAMES)) for count in drawn.tolist()]
+    for token in script.spelled:
+        frames[token] *= SPELLING_STRETCH
     for token, seconds in script.pauses.items():
         frames[token] = seconds * frame_rate
     # Rounding the running total keeps the speed exact; rounding each token would bias it.
-    durations = np.diff(np.rint(frames.cumsum() / speed), prepend=0).clip(min=1).astype(np.int64)
-    durations[[0, -1]] = LEAD_FRAMES, TAIL_FRAMES
-    return durations
+    ends = [round(end / speed) for end in accumulate(frames)]
+    inner = [max(end - start, 1) for start, end in pairwise(ends[:-1])]
+    return np.array([LEAD_FRAMES, *inner, TAIL_FRAMES], np.int64)

@@ -18,7 +18,6 @@ from kouji.training.trainer import Trainer
 
 BUNDLED = "bundled"
 _LEAST_ENGLISH = 0.1  # share of syllables
-_READING_PARTS = "text_encoder", "prior", "durations"  # of VITS
 
 
 class Source(NamedTuple):
@@ -71,7 +70,7 @@ class Source(NamedTuple):
         knows = has_english(self.description.settings.model.phones)
         if scarce and knows and trainer.settings.keep_english:
             for name, part in trainer.model.named_children():
-                part.requires_grad_(name not in _READING_PARTS)
+                part.requires_grad_(name not in trainer.model.reading_parts)
 
 
 def _speaker_table(known: Mapping[str, Tensor], speakers: Sequence[str]) -> Tensor:

@@ -64,6 +64,7 @@ class FastSpeech2Config(ModelConfig, frozen=True, tag="fastspeech2", tag_field="
 
 class FastSpeech2(SpeechModel):
     noise_width = 0
+    reading_parts = "encoder", "duration", "pitch", "energy"
 
     def __init__(self, config: FastSpeech2Config, speaker_count: int) -> None:
         super().__init__()

@@ -69,6 +69,8 @@ class VitsConfig(ModelConfig, frozen=True, tag="vits", tag_field="kind"):
 
 
 class Vits(SpeechModel):
+    reading_parts = "text_encoder", "prior", "durations"
+
     def __init__(self, config: VitsConfig, speaker_count: int) -> None:
         super().__init__()
         self.config = config
