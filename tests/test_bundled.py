@@ -4,6 +4,8 @@ from functools import partial
 from itertools import combinations
 
 import numpy as np
+import parselmouth
+import pytest
 
 import kouji
 from kouji.audio import ANALYSIS_RATE
@@ -46,3 +48,20 @@ def test_six_voices_differ_clearly_and_two_are_high():
     prints = np.array([[encoder.embed(speak(t, v.name).samples) for t in texts] for v in VOICES])
     assert (prints[:, 0] @ prints[:, 1].T).argmax(axis=1).tolist() == list(range(len(VOICES)))
     assert max(unit(a) @ unit(b) for a, b in combinations(prints.mean(axis=1), 2)) < 0.9
+
+
+@pytest.mark.parametrize("voice", VOICES, ids=lambda voice: voice.name)
+def test_erhua_colours_its_syllable_and_is_not_another(voice, synthesizer):
+    def ending(text):
+        """The seconds from 花 to the end, and the third formant late in them."""
+        speech = synthesizer.speak(text, voice.name, seed=0)
+        start, end = speech.timings[6].start_seconds, speech.timings[-1].end_seconds
+        sound = parselmouth.Sound(speech.samples.astype(float), speech.sample_rate)
+        formants = sound.to_formant_burg(maximum_formant=5500 if voice.pitch_hz > 175 else 5000)
+        late = start + np.linspace(0.6, 0.85, 6) * (end - start)
+        return end - start, np.nanmedian([formants.get_value_at_time(3, time) for time in late])
+
+    plain_seconds, plain_hertz = ending("门口有一朵小花。")
+    seconds, hertz = ending("门口有一朵小花儿。")
+    assert hertz < plain_hertz - 400
+    assert seconds < 1.6 * plain_seconds

@@ -6,6 +6,7 @@ python scripts/voices/build.py runs/voices --common-voice cv-corpus/zh-CN/valida
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Annotated
 
 import cyclopts
 import soundfile
@@ -24,10 +25,10 @@ from kouji.progress import track
 from kouji.synthesis.model_folder import BUNDLED, DESCRIPTION
 from kouji.synthesis.parallel import map_ahead, usable_cores
 from kouji.training.loop import train
-from kouji.training.settings import load_settings
+from kouji.training.settings import load_settings, parse_change
 
 # Clean speech fills most of each batch, because a voice is about as good as its data.
-WEIGHTS = {"cosyvoice": 2, "kokoro": 1.5, "real": 0.6, "words": 0.4}
+WEIGHTS = {"cosyvoice": 2, "kokoro": 1.5, "real": 0.6, "words": 0.4, "questions": 12}
 # The speaker xia is too like lan to ship. Four independent blends of so few men could be solved
 # for one of them, so the voice song is mixed from other blends, and the speaker song only teaches.
 VOICES = {
@@ -41,8 +42,11 @@ VOICES = {
 MANNERS = {name: {"cosyvoice": 0.7, name: 0.3} for name in VOICES if name in BLENDS}
 
 
-def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> Iterator[Row]:
+def kokoro_speech(
+    fetched: Path, longer_mandarin: list[str], output: Path, one_in: int
+) -> Iterator[Row]:
     kokoro, script = Kokoro(fetched / "package/voices"), list(lines(fetched, longer_mandarin))
+    numbers = range(0, len(script), one_in)
 
     def speak(number: int) -> Row:
         speaker, blend, text = script[number]
@@ -53,8 +57,8 @@ def kokoro_speech(fetched: Path, longer_mandarin: list[str], output: Path) -> It
                 soundfile.write(scratch, samples * min(1, 0.95 / abs(samples).max()), RATE)
         return Row(path, speaker, text, " ".join(syllable.pinyin for syllable in syllables))
 
-    spoken = map_ahead(speak, iter(range(len(script))), usable_cores())
-    yield from track(spoken, "Kokoro is speaking", len(script))
+    spoken = map_ahead(speak, iter(numbers), usable_cores())
+    yield from track(spoken, "Kokoro is speaking", len(numbers))
 
 
 def members(speakers: Mapping[str, float]) -> dict[str, float]:
@@ -72,7 +76,15 @@ def bundle(run: Path, output: Path) -> None:
     write_record(output / DESCRIPTION, replace(model, voices=voices))
 
 
-def build(work: Path, /, *, common_voice: Path, output: Path = BUNDLED) -> None:
+def build(
+    work: Path,
+    /,
+    *,
+    common_voice: Path,
+    output: Path = BUNDLED,
+    kokoro_one_in: int = 1,
+    changes: Annotated[tuple[str, ...], cyclopts.Parameter(name="--set")] = (),
+) -> None:
     """Gather, prepare, train and export.
 
     Parameters
@@ -83,21 +95,30 @@ def build(work: Path, /, *, common_voice: Path, output: Path = BUNDLED) -> None:
         A manifest of Mozilla Common Voice's Mandarin, such as its validated.tsv.
     output
         The model folder to write.
+    kokoro_one_in
+        Kokoro says only one in so many of its lines, for a quicker trial.
+    changes
+        KEY=VALUE, laid over bundled.toml.
     """
     work, fetched = work.resolve(), work.resolve() / "sources"
     sources.fetch(fetched)
     amateurs = list(sources.common_voice(common_voice.resolve()))
     corpora: dict[str, Iterable[Row]] = {
         "cosyvoice": sources.cosyvoice(fetched, work / "padded"),
-        "kokoro": kokoro_speech(fetched, [row.text for row in amateurs], work / "kokoro"),
+        "kokoro": kokoro_speech(
+            fetched, [row.text for row in amateurs], work / "kokoro", kokoro_one_in
+        ),
         "real": [*amateurs, *sources.kathleen(fetched)],
         "words": sources.words(fetched, work / "padded"),
+        "questions": filter(sources.rises, sources.cosyvoice(fetched, work / "padded")),
     }
     for name, rows in corpora.items():
         if not (work / "prepared" / name / INDEX).exists():
             write_table(work / f"{name}.tsv", Row._fields, rows)
             prepare(work / f"{name}.tsv", work / "prepared" / name, RATE)
-    settings = load_settings("swift", Path(__file__).with_name("bundled.toml"))
+    settings = load_settings(
+        "swift", Path(__file__).with_name("bundled.toml"), dict(map(parse_change, changes))
+    )
     train({work / "prepared" / name: w for name, w in WEIGHTS.items()}, work / "run", settings)
     bundle(work / "run", output)
 

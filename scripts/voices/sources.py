@@ -14,7 +14,9 @@ import yaml
 from kouji.audio import Samples, read_audio, speech_span
 from kouji.corpus.layouts import read_corpus
 from kouji.files import atomic
+from kouji.text import Boundary, read
 from kouji.text.pinyin import is_syllable, numbered
+from kouji.text.questions import tunes
 
 RATE = 24_000  # Hz
 REPOSITORIES = {
@@ -57,6 +59,11 @@ def hsk_sentences(folder: Path) -> Iterator[tuple[str, str, str]]:
 def cosyvoice(folder: Path, output: Path) -> Iterator[Row]:
     for name, text, _ in hsk_sentences(folder):
         yield Row(_with_silence(folder / f"hsk/dist/audio/{name}.mp3", output), "cosyvoice", text)
+
+
+def rises(row: Row) -> bool:
+    """Whether it asks yes or no. So few do that they need a weight of their own."""
+    return "？" in row.text and Boundary.QUESTION in tunes(read(row.text).syllables)
 
 
 def words(folder: Path, output: Path) -> Iterator[Row]:
