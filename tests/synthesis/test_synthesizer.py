@@ -12,12 +12,13 @@ import kouji
 from kouji.audio import SPEECH_LEVEL, active_rms
 from kouji.audio.limiter import amplify
 from kouji.corpus.pitch import track_pitch
-from kouji.documents.utterances import MAX_SYLLABLES
+from kouji.documents.utterances import MAX_SYLLABLES, Utterance
 from kouji.errors import FileError, OptionError, TextError, TooLongError
 from kouji.synthesis import Passage
 from kouji.synthesis.graphs import Graphs
 from kouji.synthesis.parallel import map_ahead
 from kouji.synthesis.rendering import normal_noise
+from kouji.synthesis.script import write_script
 from kouji.text import reader
 
 SENTENCE = "今天天气很好，我们一起去公园散步吧。"
@@ -229,6 +230,18 @@ def test_the_decoders_noise_is_normal_and_white():
     assert stats.kstest(noise.ravel(), "norm").pvalue > 0.01
     correlation = np.fft.irfft(np.abs(np.fft.rfft(noise.ravel()[1:])) ** 2) / noise.size
     assert np.abs(correlation[1:]).max() < 0.03
+
+
+@pytest.mark.parametrize(
+    ("text", "letters"), [("I have a USB key.", "USB"), ("用AI买B股", "AIB"), ("A cat.", "")]
+)
+def test_only_spelled_letters_are_given_more_time(text, letters):
+    syllables = list(kouji.read(text).syllables)
+    script = write_script(Utterance(syllables, None))
+    slowed = (
+        s for s, span in zip(syllables, script.spans, strict=True) if span[0] in script.spelled
+    )
+    assert "".join(syllable.character for syllable in slowed) == letters
 
 
 def test_letters_spelled_in_mandarin_get_more_time_than_the_same_syllables(synthesizer):

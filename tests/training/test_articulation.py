@@ -3,12 +3,14 @@ import torch
 
 from kouji.corpus.prepared import PreparedData
 from kouji.models.critics.phone_recogniser import PhoneRecogniser
-from kouji.models.interface import Focus, Labelled
+from kouji.models.interface import Batch, Focus, Labelled
 from kouji.models.layers.frames import tokens_by_frame
 from kouji.models.signal.background import background_like
 from kouji.text.phones import PHONES
 from kouji.training.batches import collate
+from kouji.training.process_group import join_group
 from kouji.training.settings import load_settings
+from kouji.training.trainer import Trainer
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +68,11 @@ def test_timbres_are_swapped_only_in_the_prior_of_clips_with_english(batch, tiny
         losses += [means["kl"].value, means["pitch"].value]
     assert (usual[0] != swapped[0]) == english
     assert usual[1] == swapped[1]
+
+
+def test_a_batch_too_small_to_decode_from_the_prior_is_still_learnt_from(batch, tiny_swift):
+    changes = {"phases.spectral.steps": 0, "phases.adversarial.weights.prior_adversarial": 1}
+    settings = load_settings("swift", changes=tiny_swift | changes)
+    trainer = Trainer(settings, 2, join_group("cpu"))
+    assert trainer.take_step(batch)["prior_adversarial"] > 0
+    assert trainer.take_step(Batch(*(part[:1] for part in batch)))["prior_adversarial"] == 0

@@ -149,6 +149,9 @@ class Trainer:
         self._discriminator_optimizer.descend(self._own_part(Mean(loss, clips), idle), rate)
         with self._mixed_precision():
             losses = {"discriminator": loss.detach(), **adversarial_losses(*judged)}
+        if from_prior is not None and self._focus.prior_clips:
+            # A batch of one clip has none to spare for the prior.
+            losses.setdefault("prior_adversarial", loss.new_zeros(()))
         return {name: Mean(value, clips) for name, value in losses.items()}
 
     def _recogniser_step(
