@@ -13,7 +13,7 @@ from kouji.text.dictionary import SETTLED, load_dictionary
 from kouji.text.normalization import normalize
 from kouji.text.pinyin import is_syllable
 from kouji.text.polyphones import Model, doubt_about
-from kouji.text.sites import ALONE, Site, sites
+from kouji.text.sites import ALONE, Site, Watched, sites
 
 # Alone in running text, these nearly always have their usual reading. The written phrases dwell
 # on the other readings, so without these examples the model would expect those far too often.
@@ -34,13 +34,20 @@ class Example(NamedTuple):
     pinyin: str
 
 
+def sites_of(characters: frozenset[str], text: str) -> Iterator[Site]:
+    """Every place where one of `characters` stands in a normalised text."""
+    dictionary = load_dictionary()
+    words = dictionary.segment(text)
+    readings = dictionary.pinyin_of_text(text, words)
+    return sites(text, words, readings, Watched(characters, characters), dictionary)
+
+
 def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
     """The labelled characters as the front end meets them: normalised and cut into words."""
-    dictionary = load_dictionary()
     for origin, sentence, labels in sentences:
         written = normalize(sentence)
         characters = frozenset(sentence[index] for index in labels)
-        for site in sites(written.text, dictionary.segment(written.text), characters, dictionary):
+        for site in sites_of(characters, written.text):
             label = labels.get(written.starts[site.position], "")
             # The public sets do not agree on how to write an erhua, which is left to the rules.
             if site.listed and is_syllable(label) and "r5" not in (label, site.listed):
@@ -79,7 +86,7 @@ def from_running_text(texts: Iterable[str], model: Model) -> Iterator[Example]:
     wary = replace(model, steady=frozenset())
     counts: Counter[str] = Counter()
     for text in texts:
-        for site in sites(text, dictionary.segment(text), characters, dictionary):
+        for site in sites_of(characters, text):
             alone = site.standing == ALONE and site.word in NEARLY_ALWAYS_USUAL
             most = MOST_MINED_ALONE if alone else MOST_MINED_IN_A_WORD * (site.standing == SETTLED)
             doubt = counts[site.word] < most and doubt_about(site, wary, dictionary)
@@ -90,9 +97,9 @@ def from_running_text(texts: Iterable[str], model: Model) -> Iterator[Example]:
 
 def from_phrases(characters: frozenset[str]) -> Iterator[Sentence]:
     """Idioms, names and terms with one reading, which the dictionary is too small to hold."""
-    entries = load_dictionary().entries
+    dictionary = load_dictionary()
     for phrase, readings in phrase_readings(large_pinyin.phrases_dict).items():
-        if len(phrase) > 2 and phrase not in entries and not characters.isdisjoint(phrase):
+        if len(phrase) > 2 and phrase not in dictionary and not characters.isdisjoint(phrase):
             labels = {
                 index: choices[0]
                 for index, choices in enumerate(readings)

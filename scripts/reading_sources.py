@@ -114,8 +114,8 @@ def quantised(values: np.ndarray) -> Matrix:
 
 
 def write_data(name: str, content: object) -> None:
-    """Write a bundled file: bytes as they are, anything else as JSON. Equal content, equal file."""
-    data = content if isinstance(content, bytes) else msgspec.json.encode(content)
+    """Write a bundled file: bytes as they are, else MessagePack. Equal content, equal file."""
+    data = content if isinstance(content, bytes) else msgspec.msgpack.encode(content)
     with atomic(DATA / name) as scratch:
-        scratch.write_bytes(gzip.compress(data, mtime=0))
+        scratch.write_bytes(gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
     print(f"{name}: {(DATA / name).stat().st_size / 1e6:.2f} MB")

@@ -1,4 +1,4 @@
-"""Train the polyphone model, polyphones.msgpack.gz, in about a CPU minute.
+"""Train the polyphone model, polyphones.msgpack, in about a CPU minute.
 
 It learns from CPP dev, g2pL train, hsk-sentences-audio and reading_data/. With --validate it writes
 nothing, and prints the accuracy on a fifth of those sets that it has left out instead. Needs
@@ -73,8 +73,7 @@ def candidate_readings(examples: list[Example]) -> dict[str, list[str]]:
     for _, site, pinyin in examples:
         seen[site.character] |= {pinyin, dictionary.usual[site.character]}
     for character, readings in seen.items():
-        entry = dictionary.entries.get(character)
-        if not entry or entry.cost >= COMMON:
+        if dictionary.entry(character).cost >= COMMON:
             standard = ktghz2013.pinyin_dict.get(ord(character), "").split(",")
             readings.update(filter(is_syllable, map(numbered, standard)))
         if len(readings) > 1:
@@ -117,7 +116,7 @@ def fit(readings: list[str], cases: list[Case], margins: tuple[float, float]) ->
     voted = np.zeros((len(cases), len(readings)))
     for row, ((_, site, _), doubt) in enumerate(cases):
         left, right = site.surroundings()
-        voters = votes(site, *doubt)
+        voters = votes(site, doubt.rule, doubt.rival)
         for feature in sorted(features(site, left, right, voters, dictionary)):
             cells.append((scale_of(feature), row, columns.setdefault(feature, len(columns))))
         for voter, reading in voters:
@@ -216,4 +215,4 @@ if __name__ == "__main__":
         validate(found)
     else:
         content = msgspec.msgpack.encode(train(found), order="deterministic")
-        write_data("polyphones.msgpack.gz", content)
+        write_data("polyphones.msgpack", content)

@@ -1,4 +1,4 @@
-"""Train the encoder of a character's surroundings, surroundings.msgpack.gz, in two CPU minutes.
+"""Train the encoder of a character's surroundings, surroundings.msgpack, in two CPU minutes.
 
 It learns to guess a hidden word from the characters on either side, in the sentences of CPP dev,
 g2pL train and reading_data/. Its characters start from bert-base-chinese's input embeddings.
@@ -52,7 +52,7 @@ def gaps(texts: list[str], characters: str) -> tuple[Tensor, Tensor]:
         start = len(stream) + FAR
         stream += [rows.get(character, 0) for character in padded(text)]
         for word in dictionary.segment(text):
-            if len(word) < 3 and word in dictionary.entries:
+            if len(word) < 3 and word in dictionary:
                 spans.append((start, start + len(word)))
                 words.append(word)
             start += len(word)
@@ -60,7 +60,7 @@ def gaps(texts: list[str], characters: str) -> tuple[Tensor, Tensor]:
     counts = Counter(words)
     named = set(sorted(counts, key=lambda word: -counts[word] / len(word) ** 3)[:WORDS])
     classes: dict[object, int] = {}
-    keys = (word if word in named else (dictionary.entries[word].tag, len(word)) for word in words)
+    keys = (word if word in named else (dictionary.entry(word).tag, len(word)) for word in words)
     targets = torch.tensor([classes.setdefault(key, len(classes)) for key in keys])
     starts, ends = torch.tensor(spans).T[:, :, None]
     places = torch.cat([starts + torch.arange(-NEAR, 0), ends + torch.arange(NEAR)], dim=1)
@@ -108,4 +108,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path, help="holds cpp/ and g2pl/")
     sentences = [*public_sentences(parser.parse_args().folder), *own_sentences()]
     texts = [normalize(text).text for text in dict.fromkeys(each.text for each in sentences)]
-    write_data("surroundings.msgpack.gz", msgspec.msgpack.encode(train(texts)))
+    write_data("surroundings.msgpack", msgspec.msgpack.encode(train(texts)))

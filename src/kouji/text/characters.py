@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from functools import cache
 
 from kouji.text.dictionary import load_dictionary
+from kouji.text.patterns import Pattern
 
 UNREADABLE = "\ufffd"
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱᵃᵇᵏᵐᵗˣʸ"
@@ -23,18 +23,17 @@ _DISTINCT = {
 }  # fmt: skip
 _ANY_DISTINCT = re.compile(f"[{''.join(_DISTINCT)}]")
 # These are simplified characters too, but only in a few words.
-_SHARED = re.compile("(?P<干>(?<![康承])乾(?![隆坤卦元清陵县道嘉宁符]))|(?P<了>瞭(?![望哨]))")
+_SHARED = Pattern("(?P<干>(?<![康承])乾(?![隆坤卦元清陵县道嘉宁符]))|(?P<了>瞭(?![望哨]))")
 # Traditional text writes 着 as 著. These match at a 著 that surely is itself, or that may be.
-_SURELY_ZHU = re.compile(
+_SURELY_ZHU = Pattern(
     "(?<=[显名巨原土昭卓专拙所撰新遗译编知])|(?<=[^讨议争谈评辩]论|[^配混结融迎]合)|著名的|著作权"
 )
-_PERHAPS_ZHU = re.compile("著[名作称者述书有录文]")
+_PERHAPS_ZHU = Pattern("著[名作称者述书有录文]")
 _TAKE_NO_ZHE = "是为成以在请由和与有到去像比的最很较更不也"  # though their parts of speech would
 _TAKE_ZHE = "等下上点数不得没"  # though theirs would not
 _REACH = 4  # characters on either side
 
 
-@cache
 def _plain_form(character: str) -> str:
     if character in _KEPT:
         return character
@@ -55,6 +54,17 @@ def _plain_form(character: str) -> str:
     )
 
 
+class _PlainForms(dict[int, str]):
+    """A table for `str.translate`, filled in as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        plain = self[code] = _plain_form(chr(code))
+        return plain
+
+
+_PLAIN_FORMS = _PlainForms()
+
+
 def _takes_zhe(word: str) -> bool:
     return word in _TAKE_ZHE or load_dictionary().entry(word).tag[0] in "vpad"
 
@@ -71,20 +81,20 @@ def _stands_for_zhe(folded: str, position: int, traditional: bool) -> bool:
         tag = dictionary.entry(before).tag
         author = tag.startswith("nr") or not (tag[0] == "v" or _takes_zhe(before[-1]))
         return right[:1].isalpha() or not author
-    taken = right[:2] in dictionary.entries and right[1:3] not in dictionary.entries  # 穿著名牌
+    taken = right[:2] in dictionary and right[1:3] not in dictionary  # 穿著名牌
     if before[-1] in _TAKE_NO_ZHE or not (traditional or taken):
         return False
     if before in "跟对向":
-        return right[:2] in dictionary.entries  # 跟著名醫, but not 跟著名歌手
-    known = f"{before}着" in dictionary.entries or f"{before[-1]}着" in dictionary.entries
+        return right[:2] in dictionary  # 跟著名醫, but not 跟著名歌手
+    known = f"{before}着" in dictionary or f"{before[-1]}着" in dictionary
     return known or (len(before) == 1 and _takes_zhe(before))
 
 
 def fold(text: str) -> str:
     """Traditional characters as simplified ones; full-width and accented ones as ASCII."""
-    folded = "".join(map(_plain_form, text))
+    folded = text.translate(_PLAIN_FORMS)
     if "乾" in folded or "瞭" in folded:
-        folded = _SHARED.sub(lambda shared: shared.lastgroup or "", folded)
+        folded = _SHARED.compiled.sub(lambda shared: shared.lastgroup or "", folded)
     if "著" not in folded:
         return folded
     traditional = not load_dictionary().simplified.keys().isdisjoint(text)

@@ -4,22 +4,20 @@ import re
 import zlib
 from collections import defaultdict
 from functools import cache
-from typing import NamedTuple
+
+import msgspec
 
 from kouji.text.dictionary import DATA
+from kouji.text.patterns import HANZI
 
-REACH = 12  # characters on either side that a rule can see
-
-# Python takes a millisecond to compile each [一-鿿], and no time over this.
-_HANZI = r"[^\W\x00-\xff]"
 _PATTERN = re.compile(r"(!?)(.*?)(?:<([a-z]+)>)?_(?:<([a-z]+)>)?(.*)")
 
 
-class Rule(NamedTuple):
+class Rule(msgspec.Struct, frozen=True):
     name: str  # by which the polyphone model knows how far to trust it
     pinyin: str
-    before: re.Pattern[str]
-    after: re.Pattern[str]
+    before: re.Pattern[str] | None
+    after: re.Pattern[str] | None
     tags_before: str  # first letters of the parts of speech allowed; "" for any
     tags_after: str
 
@@ -40,34 +38,22 @@ def written_rules() -> dict[str, list[tuple[str, str]]]:
     return dict(rules)
 
 
+def overruling() -> set[str]:
+    """The characters that have a rule which applies even within a settled word."""
+    rules = written_rules()
+    return {c for c in rules if any(pattern.startswith("!") for _, pattern in rules[c])}
+
+
 @cache
 def rules_for(character: str, settled: bool) -> list[Rule]:
     """The rules that apply within a settled word, or elsewhere; compiled when first needed."""
     rules = []
     for pinyin, pattern in written_rules().get(character, []):
-        quick = pattern.replace("[一-鿿]", _HANZI).replace("[一-鿿0-9A-Za-z]", r"\w")
+        quick = pattern.replace("[一-鿿]", HANZI).replace("[一-鿿0-9A-Za-z]", r"\w")
         overrules, before, tags_before, tags_after, after = _PATTERN.findall(quick)[0]
         if overrules or not settled:
-            ending = re.compile(f"(?:{before})\\Z")
+            ending = re.compile(f"(?:{before})\\Z") if before else None
+            opening = re.compile(after) if after else None
             name = f"{zlib.crc32(pattern.encode()):x}"
-            rules.append(Rule(name, pinyin, ending, re.compile(after), tags_before, tags_after))
+            rules.append(Rule(name, pinyin, ending, opening, tags_before, tags_after))
     return rules
-
-
-def first_match(
-    rules: list[Rule], text: str, index: int, tag_before: str, tag_after: str
-) -> Rule | None:
-    """The first rule that matches at text[index].
-
-    A tag is that of the neighbouring word, or "-" where the character's own word goes on.
-    """
-    for rule in rules:
-        _, _, before, after, tags_before, tags_after = rule
-        if (
-            after.match(text, index + 1)
-            and (not tags_before or tag_before[0] in tags_before)
-            and (not tags_after or tag_after[0] in tags_after)
-            and before.search(text, max(index - REACH, 0), index)
-        ):
-            return rule
-    return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Literal
 
 from kouji.text.dictionary import UNSTRESSED, load_dictionary
@@ -82,11 +83,9 @@ def _given_syllables(written: Normalized, position: int, given: Given) -> list[S
 
 def _word_ends(written: Normalized, words: list[str]) -> list[Boundary]:
     """What follows each character, punctuation aside."""
-    boundaries = [Boundary.NONE] * len(written.text)
-    end = 0
-    for word in words:
-        end += len(word)
-        boundaries[end - 1] = Boundary.WORD
+    boundaries, between_words = [Boundary.NONE] * len(written.text), Boundary.WORD
+    for end in accumulate(map(len, words)):
+        boundaries[end - 1] = between_words
     for start, given in written.given.items():
         if given.whole_word:
             inside = [Boundary.NONE] * (given.length - 1)
@@ -111,10 +110,11 @@ def read_sentence(
     opening, resume = Boundary.NONE, 0
     syllables: list[Syllable] = []
     unchanging: list[Syllable] = []
+    known = written.given
     for position, listed in enumerate(readings):
         if position < resume:
             continue
-        given = written.given.get(position)
+        given = known.get(position) if known else None
         # A traditional form that only confirms the dictionary leaves it its neutral tone: 頭髮.
         if given and given != Given(1, (listed.lstrip(UNSTRESSED),)):
             said = _given_syllables(written, position, given)
@@ -125,8 +125,11 @@ def read_sentence(
         elif listed:
             if listed == "r5" and syllables and syllables[-1].boundary == Boundary.WORD:
                 syllables[-1].boundary = Boundary.NONE  # An erhua is never a word of its own.
-            span = starts[position], ends[position]
-            syllables.append(Syllable(text[position], *_tones(listed), *span, boundaries[position]))
+            pinyin = citation = listed
+            if listed[0] == UNSTRESSED:
+                pinyin, citation = _tones(listed)
+            start, end, boundary = starts[position], ends[position], boundaries[position]
+            syllables.append(Syllable(text[position], pinyin, citation, start, end, boundary))
         elif syllables:
             syllables[-1].boundary = stronger(syllables[-1].boundary, pause_at(text, position))
         else:
@@ -138,7 +141,7 @@ def read_sentence(
 def dictionary_words() -> Iterator[tuple[str, list[str]]]:
     """Every character and word of the dictionary, with its pinyin as spoken on its own."""
     dictionary = load_dictionary()
-    for word in sorted({*dictionary.usual, *dictionary.entries, *dictionary.simplified}):
+    for word in sorted({*dictionary.usual, *dictionary, *dictionary.simplified}):
         simplified = "".join(dictionary.simplified.get(character, character) for character in word)
         readings = dictionary.pinyin(simplified)
         if all(readings):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
 from kouji.text.english.abbreviations import FULL_STOP, NEW_SENTENCE
+from kouji.text.patterns import Pattern
 from kouji.text.reading import Boundary
 
 # In characters. So that speech starts soon, a text without punctuation opens with short pieces.
@@ -30,8 +31,8 @@ _MARKS = {
 _FULL_STOP = re.compile(
     rf"(?<!(?<!['’])\b[A-Za-z])(?<!Mr|Dr|Ms)\.(?![A-Za-z])|(?<![A-Za-z])\.|\.(?={NEW_SENTENCE})"
 )
-_SPACE_AS_COMMA = re.compile("(?<=[一-鿿]{4}) +[一-鿿]")
-_DASH_AS_PAUSE = re.compile("(?<![A-Za-z歼运直轰苏米图])-(?![A-Za-z])")
+_SPACE_AS_COMMA = Pattern("(?<=[一-鿿]{4}) [ ]+ [一-鿿]")
+_DASH_AS_PAUSE = Pattern("(?<![A-Za-z歼运直轰苏米图])-(?![A-Za-z])")
 
 _CLOSING = re.compile(r"""[。！？!?…”’"'」』）)》\s]+""")
 # Each looks for what must follow, never for what must not, so more text cannot undo a match.
@@ -42,25 +43,25 @@ _SENTENCE_END = re.compile(
 _CLAUSE_END = re.compile(r"[，；]|(?<=[^\x00-\xff])[,;]|(?<!\d)[,;](?=[^!-~])")
 # Only the words after it may show whether 3:2 is a score, a time or a ratio.
 _NEEDS_ITS_SENTENCE = re.compile(r"\d[-:：/]\d")
-_SAFE_SPACE = re.compile(r"、|(?<=[A-Za-z一-鿿]) (?=[A-Za-z一-鿿])")
-_PLAIN_RUN = re.compile("[一-鿿]{16,}")
+_SAFE_SPACE = Pattern("、 | (?<=[A-Za-z一-鿿]) [ ] (?=[A-Za-z一-鿿])")
+_PLAIN_RUN = Pattern("[一-鿿]{16,}")
+_LOOSE_JOINT = Pattern(r"[^\w.,:%-] | [一-鿿](?=\d)")
 
 
 def pause_at(text: str, position: int) -> Boundary:
     """The boundary that a character of normalised text makes, if it is not spoken."""
-    if boundary := _MARKS.get(text[position]):
+    mark = text[position]
+    if boundary := _MARKS.get(mark):
         return boundary
-    if _FULL_STOP.match(text, position):
+    if mark == "." and _FULL_STOP.match(text, position):
         return Boundary.SENTENCE
-    light = _SPACE_AS_COMMA.match(text, position) or _DASH_AS_PAUSE.match(text, position)
-    return Boundary.LIST if light else Boundary.WORD
+    light = {" ": _SPACE_AS_COMMA, "-": _DASH_AS_PAUSE}.get(mark)
+    return Boundary.LIST if light and light.match(text, position) else Boundary.WORD
 
 
 def stronger(first: Boundary, second: Boundary) -> Boundary:
     """The boundary of two marks together. A question stays one before ! or the end of a line."""
-    if Boundary.QUESTION in (first, second):
-        return Boundary.QUESTION
-    return max(first, second)
+    return Boundary.QUESTION if Boundary.QUESTION in (first, second) else max(first, second)
 
 
 @lru_cache(256)
@@ -79,9 +80,7 @@ def _cut_without_a_full_stop(text: str, start: int, limit: int) -> int:
         words = load_dictionary().segment(fold(runs[-1][0]))
         ends = accumulate(map(len, words), initial=runs[-1].start())
         return max(end for end in ends if end <= runs[-1].end() - 6)
-    loose = re.compile(r"[^\w.,:%-]|[一-鿿](?=\d)").finditer(
-        text, start + LONGEST_PIECE // 2, limit
-    )
+    loose = _LOOSE_JOINT.finditer(text, start + LONGEST_PIECE // 2, limit)
     return max((found.end() for found in loose), default=limit)
 
 
@@ -150,6 +149,6 @@ class Cutter:
         if self.waiting <= LONGEST_PIECE:
             return len(text)
         early = self._offset + start < 2 * EARLY_PIECE
-        if early and (run := _PLAIN_RUN.fullmatch(text, start, start + EARLY_PIECE)):
+        if early and (run := _PLAIN_RUN.compiled.fullmatch(text, start, start + EARLY_PIECE)):
             return _cut_without_a_full_stop(text, start, run.end())
         return _cut_without_a_full_stop(text, start, start + LONGEST_PIECE)

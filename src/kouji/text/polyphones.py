@@ -7,12 +7,11 @@ model weighs the dictionary, the rules of grammar and the surroundings, and asks
 from functools import cache
 from itertools import pairwise, repeat
 from operator import add
-from typing import NamedTuple
 
 import msgspec
 
 from kouji.files import Record
-from kouji.text.contexts import Rule, written_rules
+from kouji.text.contexts import Rule, overruling, written_rules
 from kouji.text.dictionary import (
     DISPUTED,
     SETTLED,
@@ -21,7 +20,7 @@ from kouji.text.dictionary import (
     load_dictionary,
     read_data,
 )
-from kouji.text.sites import ALONE, Rival, Site, features, rival_of, ruling, sites, votes
+from kouji.text.sites import ALONE, Rival, Site, Watched, features, rival_of, ruling, sites, votes
 from kouji.text.surroundings import Matrix, load_encoder
 
 STEPS_PER_NAT = 32  # weights are stored as integers
@@ -48,7 +47,7 @@ class Model(Record, frozen=True):
     unsteady_pairs: frozenset[str]  # one of those with a neighbour beside which it may not
 
 
-class Doubt(NamedTuple):
+class Doubt(msgspec.Struct, frozen=True, gc=False):
     """What the dictionary's reading has against it."""
 
     rule: Rule | None
@@ -77,7 +76,9 @@ class Chooser:
     def __init__(self, model: Model, dictionary: Dictionary) -> None:
         self._model = model
         self._dictionary = dictionary
-        self._ambiguous = frozenset({*model.polyphones, *written_rules()})
+        ambiguous = frozenset({*model.polyphones, *written_rules()})
+        unsettling = ambiguous & (model.straddling | overruling())
+        self._watched = Watched(ambiguous, unsettling, model.contested)
         self._polyphone = cache(self._decode)
         self._directions = cache(lambda character: self._polyphone(character).directions.array())
 
@@ -88,8 +89,9 @@ class Chooser:
         """The words of `text`, and a dictionary reading for each of its characters."""
         dictionary = self._dictionary
         words = dictionary.segment(text)
+        readings = dictionary.pinyin_of_text(text, words)
         chosen, cuts = {}, set()
-        for site in sites(text, words, self._ambiguous, dictionary):
+        for site in sites(text, words, readings, self._watched, dictionary):
             if doubt := doubt_about(site, self._model, dictionary):
                 reading = chosen[site.position] = self.choose(site, doubt)
                 false_word = site.standing == SETTLED or site.character in self._model.straddling
@@ -97,7 +99,7 @@ class Chooser:
                     cuts.add(site.position - site.offset + doubt.rival.cut)
         if cuts:
             words = self._cut_again(text, cuts)
-        readings = dictionary.pinyin_of_text(text, words)
+            readings = dictionary.pinyin_of_text(text, words)
         for position, reading in chosen.items():
             readings[position] = _with_stress_of(readings[position], reading)
         return words, readings
@@ -119,7 +121,7 @@ class Chooser:
 
     def scores(self, site: Site, doubt: Doubt) -> list[float]:
         """The log odds of each of the character's readings."""
-        polyphone, voters = self._polyphone(site.character), votes(site, *doubt)
+        polyphone, voters = self._polyphone(site.character), votes(site, doubt.rule, doubt.rival)
         left, right = site.surroundings()
         found = features(site, left, right, voters, self._dictionary)
         scores = [0.0]
@@ -163,5 +165,5 @@ def _with_stress_of(listed: str, chosen: str) -> str:
 
 @cache
 def load_chooser() -> Chooser:
-    model = msgspec.msgpack.decode(read_data("polyphones.msgpack.gz"), type=Model)
+    model = msgspec.msgpack.decode(read_data("polyphones.msgpack"), type=Model)
     return Chooser(model, load_dictionary())

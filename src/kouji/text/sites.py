@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kouji.text.contexts import Rule, first_match, rules_for
+import msgspec
+
+from kouji.text.contexts import Rule, rules_for
 from kouji.text.dictionary import NOT_A_WORD, SETTLED, UNSTRESSED, Dictionary
-from kouji.text.surroundings import FAR, STOP, padded
+from kouji.text.surroundings import FAR, STOP, around
 
 ALONE = "alone"  # the standing of a character that is a word by itself
 CLOSE_MARGIN = 28  # quarters of a nat; a worse way of cutting the text is no rival
@@ -14,10 +16,11 @@ CLOSE_MARGIN = 28  # quarters of a nat; a worse way of cutting the text is no ri
 _IN_FOREIGN_NAMES = frozenset("斯尔克特拉德尼里罗卡布夫维纳姆奥瓦伊洛巴托莱蒂兹诺弗埃亚鲁塔普·")
 _PLACE_ENDING = re.compile(".?(?:[镇乡村县市省州郡府河江溪山站寺庙]|街道|社区)")
 _CONVERSATION = re.compile("[我你您咱吗呢吧啊呀啦]")
+_RULE_REACH = 12  # characters that a rule can look back
 _SHORTEST_FORMAL = 14  # characters in the sentence
 
 
-class Rival(NamedTuple):
+class Rival(msgspec.Struct, frozen=True, gc=False):
     """The likeliest other way to cut a word and its neighbours: 拉/着/手 for 拉/着手."""
 
     margin: int  # how much less likely it is, in quarters of a nat
@@ -25,7 +28,15 @@ class Rival(NamedTuple):
     reading: str  # that it gives the character; "" if that then stands alone
 
 
-class Site(NamedTuple):
+class Watched(NamedTuple):
+    """Where to stop and look at a reading."""
+
+    characters: frozenset[str]
+    in_settled_words: frozenset[str]  # those of them that any settled word may have wrong
+    settled_words: frozenset[str] = frozenset()  # that may have any of them wrong
+
+
+class Site(msgspec.Struct, frozen=True, gc=False):
     """A character in its word and sentence."""
 
     character: str
@@ -50,44 +61,49 @@ class Site(NamedTuple):
 
     def surroundings(self) -> tuple[str, str]:
         """FAR characters on either side."""
-        start = max(self.position - FAR, 0)
-        around, middle = padded(self.text[start : self.position + FAR + 1]), self.position - start
-        return around[middle : middle + FAR], around[middle + FAR + 1 : middle + 2 * FAR + 1]
+        return around(self.text, self.position)
 
 
 def sites(
-    text: str, words: list[str], characters: frozenset[str], dictionary: Dictionary
+    text: str, words: list[str], readings: list[str], watched: Watched, dictionary: Dictionary
 ) -> Iterator[Site]:
-    """Every place in `text`, which `words` join up to, where one of `characters` stands."""
-    start = 0
-    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
-        if not characters.isdisjoint(word):
-            standing = dictionary.entries[word].source if len(word) > 1 else ALONE
-            for offset, listed in enumerate(dictionary.pinyin(word)):
-                if (character := word[offset]) in characters:
-                    listed = listed.lstrip(UNSTRESSED)
-                    place = text, start + offset, offset, word, before, after
-                    yield Site(character, *place, listed, standing)
-        start += len(word)
+    """The watched places in `text`, which `words` join up to and which is read as `readings`."""
+    anywhere, in_settled_words, settled_words = watched
+    neighbours, end = ["", *words, ""], 0
+    for index, word in enumerate(words):
+        end += len(word)
+        if anywhere.isdisjoint(word):
+            continue
+        standing = dictionary.entry(word).source if len(word) > 1 else ALONE
+        characters = anywhere if standing != SETTLED or word in settled_words else in_settled_words
+        if characters.isdisjoint(word):
+            continue
+        before, after, start = neighbours[index], neighbours[index + 2], end - len(word)
+        for offset, character in enumerate(word):
+            if character in characters:
+                listed = readings[start + offset].lstrip(UNSTRESSED)
+                yield Site(
+                    character, text, start + offset, offset, word, before, after, listed, standing
+                )
 
 
 def rival_of(site: Site, dictionary: Dictionary) -> Rival | None:
     """The best cut beside the character, where each part may join the word next to it."""
 
     def cost(word: str) -> int:
-        return entries[word].cost if word in entries else NOT_A_WORD.cost * len(word)
+        entry = dictionary.entry(word)
+        return entry.cost * (len(word) if entry is NOT_A_WORD else 1)
 
-    entries, word, offset = dictionary.entries, site.word, site.offset
-    before, after = site.word_before, site.word_after
+    word, offset, before, after = site.word, site.offset, site.word_before, site.word_after
     best = None
     for cut in range(max(offset, 1), min(offset + 2, len(word))):
         head, tail = word[:cut], word[cut:]
         left, right = (cost(head), head), (cost(tail), tail)
         for size in range(1, len(before) + 1):
-            if (joined := before[-size:] + head) in entries:
+            if dictionary.entry(joined := before[-size:] + head) is not NOT_A_WORD:
                 left = min(left, (cost(before[:-size]) + cost(joined) - cost(before), joined))
         for size in range(1, len(after) + 1):
-            if (joined := tail + after[:size]) in entries:
+            if dictionary.entry(joined := tail + after[:size]) is not NOT_A_WORD:
                 right = min(right, (cost(after[size:]) + cost(joined) - cost(after), joined))
         margin = left[0] + right[0] - cost(word)
         if margin < (best.margin if best else CLOSE_MARGIN):
@@ -98,20 +114,25 @@ def rival_of(site: Site, dictionary: Dictionary) -> Rival | None:
 
 
 def part_of_speech(word: str, dictionary: Dictionary) -> str:
-    if entry := dictionary.entries.get(word):
+    if (entry := dictionary.entry(word)) is not NOT_A_WORD:
         return entry.tag
     return "m" if word.isdigit() else "e" if word.isalpha() else "."
 
 
 def ruling(site: Site, dictionary: Dictionary) -> Rule | None:
-    """The rule of grammar that speaks for a reading."""
-    if not (rules := rules_for(site.character, site.standing == SETTLED)):
-        return None
-    before = after = "-"
-    if site.standing == ALONE:
-        before = part_of_speech(site.word_before, dictionary)
-        after = part_of_speech(site.word_after, dictionary)
-    return first_match(rules, site.text, site.position, before, after)
+    """The first rule of grammar that speaks for a reading."""
+    text, position, alone = site.text, site.position, site.standing == ALONE
+    for rule in rules_for(site.character, site.standing == SETTLED):
+        if rule.after and not rule.after.match(text, position + 1):
+            continue
+        if rule.before and not rule.before.search(text, max(position - _RULE_REACH, 0), position):
+            continue
+        for word, tags in (site.word_before, rule.tags_before), (site.word_after, rule.tags_after):
+            if tags and not (alone and part_of_speech(word, dictionary)[0] in tags):
+                break
+        else:
+            return rule
+    return None
 
 
 def votes(site: Site, rule: Rule | None, rival: Rival | None) -> list[tuple[str, str]]:

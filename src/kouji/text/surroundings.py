@@ -47,6 +47,12 @@ def padded(text: str) -> str:
     return f"{STOP * FAR}{text.translate(_ALIKE)}{STOP * FAR}"
 
 
+def around(text: str, position: int) -> tuple[str, str]:
+    """The FAR characters of padded text on either side of a place."""
+    left, right = text[max(position - FAR, 0) : position], text[position + 1 : position + FAR + 1]
+    return left.translate(_ALIKE).rjust(FAR, STOP), right.translate(_ALIKE).ljust(FAR, STOP)
+
+
 class Encoder:
     def __init__(self, weights: Weights) -> None:
         self._rows = {character: row for row, character in enumerate(weights.characters, 1)}
@@ -71,4 +77,4 @@ class Encoder:
 
 @cache
 def load_encoder() -> Encoder:
-    return Encoder(msgspec.msgpack.decode(read_data("surroundings.msgpack.gz"), type=Weights))
+    return Encoder(msgspec.msgpack.decode(read_data("surroundings.msgpack"), type=Weights))

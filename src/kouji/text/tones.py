@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from kouji.text.dictionary import NOT_A_WORD, load_dictionary
 from kouji.text.normalization.units import MEASURE
+from kouji.text.patterns import Pattern
 from kouji.text.reading import Boundary, Syllable
 
 _DIGIT = "[零〇一二三四五六七八九幺]"
 # Where 一 is a digit or an ordinal, or closes a word, and so keeps its first tone.
-_PLAIN_YI = re.compile(
+_PLAIN_YI = Pattern(
     "(?<=[第十零〇一初统唯惟])一|(?<=星期|礼拜|分之)一"
     "|(?<=[二三四五六七八九])一(?![百千万亿起定样直般共下些])|(?<=[百千万])一(?=十)"
     f"|一(?=点?{_DIGIT}(?<!点一))"  # 一九四八, 一点五, but not 一点一滴
@@ -21,20 +22,20 @@ _PLAIN_YI = re.compile(
     "|(?<=[数说独以举杀挂闻])一(?=[数不无]二|[当知]十|反三|儆百|漏万)"
 )
 # After these, 一 says which one, unless it counts something or begins a word of its own.
-_LABELLED_YI = re.compile(
+_LABELLED_YI = Pattern(
     "(?:[图表例式卷题]|选项|方[案法式]|步骤|附[件录]|问题|阶段|版本|类型|条件|情[况形景]|场景|练习|实验"
     "|任务|模[块式]|材料|要点|原因|误区|技巧|建议|规则|定理|性质|假设|观点|[等大小]于|[乘除]以)一"
 )
-_ENDS_A_LABEL = re.compile("[是为更最不没也可能有在里比已]|所[示列]")
-_COUNTED_OR_AT_ONCE = (
+_ENDS_A_LABEL = Pattern("[是为更最不没也可能有在里比已]|所[示列]")
+_COUNTED_OR_AT_ONCE = Pattern(
     "(?!所[示列]|里|成[本功]|更|支持|包[含括]|分[为析别]|重)"
     f"(?:{MEASURE}|[下些共起直定样般切旦会])|.{{1,4}}[就便]"
 )
 # A word such as 这一 or 每一 only seems to end in 一: the measure word is still to come.
 _BEFORE_A_COUNT = "这那哪每另上下前后同有某又再是了的任好就只看想"
-_NO_QUESTION = re.compile("(?<=不.)|(?<=一[动眨瞬])|(?<=[爱似半].)不(?=[理懂笑生熟])")
+_NO_QUESTION = Pattern("(?<=不.)|(?<=一[动眨瞬])|(?<=[爱似半].)不(?=[理懂笑生熟])")
 _YI_OR_BU = re.compile("[一不]")
-_TWO_THIRDS = re.compile("35?3")  # perhaps with an erhua between them
+_THIRDS = re.compile("3(?:5?3)+")  # perhaps with an erhua between them
 _VERB_TWICE = re.compile(r"(.)\1")
 _ALSO_VERBS = "等比量数点尝"  # which the dictionary files under another part of speech
 # Their weak second syllable was a third tone, but no longer changes the first.
@@ -54,7 +55,7 @@ def _is_a_label(phrase: list[Syllable], text: str, index: int) -> bool:
     """图一 and 方案一更好, but not 问题一解决就走 or 代表一个人."""
     if not any(found.end() == index + 1 for found in _LABELLED_YI.finditer(text)):
         return False
-    if re.match(_COUNTED_OR_AT_ONCE, text[index + 1 :]):
+    if _COUNTED_OR_AT_ONCE.match(text, index + 1):
         return False
     return bool(phrase[index].boundary or _ENDS_A_LABEL.match(text, index + 1))
 
@@ -112,22 +113,25 @@ def _pairs_in_word(word: list[Syllable]) -> list[tuple[Syllable, Syllable]]:
     """Neighbouring syllables, the most tightly bound first."""
     pairs = list(pairwise(word))
     if len(word) == 3:
-        entries = load_dictionary().entries
-        head, tail = (entries.get(a.character + b.character, NOT_A_WORD).cost for a, b in pairs)
+        head, tail = (load_dictionary().entry(a.character + b.character).cost for a, b in pairs)
         prefixed = word[0].character in "小老好很总" and tail < NOT_A_WORD.cost
         return pairs[::-1] if prefixed or head == NOT_A_WORD.cost > tail else pairs
     return pairs[::2] + pairs[1::2]
 
 
-def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
-    """From the inside out, so that 展览/馆 is 2-2-3 while 小/老虎 and 我/很/好 are 3-2-3."""
+def _words_without_erhua(phrase: list[Syllable]) -> list[list[Syllable]]:
     words: list[list[Syllable]] = [[]]
     for syllable in phrase:
         if syllable.pinyin != "r5":
             words[-1].append(syllable)
         if syllable.boundary and words[-1]:
             words.append([])
-    words = [word for word in words if word]
+    return [word for word in words if word]
+
+
+def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
+    """From the inside out, so that 展览/馆 is 2-2-3 while 小/老虎 and 我/很/好 are 3-2-3."""
+    words = _words_without_erhua(phrase)
     for word in words:
         if len(word) > 1:
             for first, second in _pairs_in_word(word):
@@ -138,22 +142,30 @@ def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
         _raise_before_third(earlier[-1], later[0], fixed, even_if_raised=runs_on)
 
 
-def _speak_phrase(phrase: list[Syllable], fixed: set[int]) -> None:
-    text = "".join([syllable.character[0] for syllable in phrase])
-    _lighten_repeated_verbs(phrase, text, fixed)
+def _speak_phrase(phrase: list[Syllable], text: str, tones: str, fixed: set[int]) -> None:
+    if _VERB_TWICE.search(text):
+        _lighten_repeated_verbs(phrase, text, fixed)
     for found in _YI_OR_BU.finditer(text):
         syllable = phrase[found.start()]
         if syllable.pinyin in ("yi1", "bu4") and id(syllable) not in fixed:
             tone_of = _tone_of_yi if found[0] == "一" else _tone_of_bu
             syllable.pinyin = _in_tone(syllable.pinyin, tone_of(phrase, text, found.start()))
-    if _TWO_THIRDS.search("".join([syllable.citation[-1] for syllable in phrase])):
-        _apply_third_tone_sandhi(phrase, fixed)
+    for thirds in _THIRDS.finditer(tones):
+        start, end = thirds.span()  # widened to whole words
+        while start and not phrase[start - 1].boundary:
+            start -= 1
+        while end < len(phrase) and not phrase[end - 1].boundary:
+            end += 1
+        _apply_third_tone_sandhi(phrase[start:end], fixed)
 
 
 def apply_sandhi(syllables: list[Syllable], unchanging: Iterable[Syllable] = ()) -> None:
     """Change each syllable's `pinyin` to suit its neighbours. No change reaches over a pause."""
-    fixed, start = set(map(id, unchanging)), 0
-    for end, syllable in enumerate(syllables, 1):
-        if syllable.boundary > Boundary.WORD or end == len(syllables):
-            _speak_phrase(syllables[start:end], fixed)
-            start = end
+    fixed, start, word = set(map(id, unchanging)), 0, Boundary.WORD
+    text = "".join([syllable.character[0] for syllable in syllables])
+    tones = "".join([syllable.citation[-1] for syllable in syllables])
+    pauses = [end for end, syllable in enumerate(syllables, 1) if syllable.boundary > word]
+    for end in (*pauses, len(syllables)):
+        if start < end:
+            _speak_phrase(syllables[start:end], text[start:end], tones[start:end], fixed)
+        start = end

@@ -5,16 +5,17 @@ import re
 from kouji.text.english.dictionary import cmu_phones, own_words
 from kouji.text.normalization.rules import HANZI
 from kouji.text.normalization.units import UNITS
+from kouji.text.patterns import Pattern
 
 _REACH = 600  # characters of context on either side
 _ASCII = re.compile("[!-~]")
-_UP_TO_THE_LAST_HANZI = re.compile(f"(?s).*[{HANZI}]")
-_STRETCH = re.compile(f"[^{HANZI}]+")
+_UP_TO_THE_LAST_HANZI = Pattern(f"(?s).*[{HANZI}]")
+_STRETCH = Pattern(f"[^{HANZI}]+")
 # Not a part of an address, a code or a quantity.
 _WORD = re.compile(r"(?<![\w./@])[A-Za-z][a-z]+(?![\w/@]|\.\w|://)")
 # Beside Chinese, a number at the edge of the English belongs to the Chinese, unless it is quoted.
-_OPENING = re.compile('[A-Za-z]|(?<=[“"「\n])')
-_CLOSING = re.compile(r'(?s).*(?:[A-Za-z\n”"」]|(?<!\n\d)(?<!\n\d\d)[.!?](?!\d))')
+_OPENING = Pattern(r'[A-Za-z]|(?<=[“"「\n])')
+_CLOSING = Pattern(r'(?s).*(?:[A-Za-z\n”"」]|(?<!\n\d)(?<!\n\d\d)[.!?](?!\d))')
 
 
 def _words(text: str) -> list[str]:
@@ -46,6 +47,8 @@ def english_stretches(text: str, start: int, end: int) -> list[range]:
     if not _ASCII.search(text, start, end):
         return []
     earliest, limit = max(start - _REACH, 0), end + _REACH
+    if not _WORD.search(text, earliest, limit):
+        return []
     chinese = _UP_TO_THE_LAST_HANZI.match(text, earliest, start)
     stretches = []
     for found in _STRETCH.finditer(text, chinese.end() if chinese else earliest, limit):

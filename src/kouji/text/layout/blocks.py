@@ -2,7 +2,7 @@
 
 import re
 
-from kouji.text.layout.patterns import HANZI, Pattern
+from kouji.text.patterns import HANZI, Pattern
 
 HIDDEN_TAG = r"<(?:!--|(?i:script|style|head|pre|svg|think)(?=[\s>]))"
 

@@ -7,7 +7,7 @@ far (\\Z), which leaves the clause open. Where the text was cut therefore change
 """
 
 from kouji.text.layout.blocks import HIDDEN_TAG
-from kouji.text.layout.patterns import HANZI, Pattern
+from kouji.text.patterns import HANZI, Pattern
 
 _END = rf"(?: [，。！？；] | (?<={HANZI})[,;?] | [,;.!?](?=\s|{HANZI}) )"
 _EMBEDDED_FILE = r";base64,[A-Za-z0-9+/=]*+"

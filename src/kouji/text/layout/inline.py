@@ -4,9 +4,9 @@ import html
 import re
 from dataclasses import dataclass
 
-from kouji.text.layout.patterns import HANZI, Pattern
 from kouji.text.layout.runs import Run
 from kouji.text.layout.tags import tag_meaning
+from kouji.text.patterns import HANZI, Pattern
 from kouji.text.pinyin import parse_pinyin
 
 _FILLER = "\0"
@@ -117,7 +117,7 @@ class Clause:
         self._unclaimed = self._unclaimed[:start] + _FILLER * (end - start) + self._unclaimed[end:]
 
     def _matches(self, pattern: Pattern) -> list[re.Match[str]]:
-        return pattern.findall(self._unclaimed, self._start)
+        return list(pattern.finditer(self._unclaimed, self._start))
 
     def _formulas(self) -> None:
         position = self._start

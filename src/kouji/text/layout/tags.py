@@ -2,7 +2,7 @@
 
 import html
 
-from kouji.text.layout.patterns import Pattern
+from kouji.text.patterns import Pattern
 
 _LINE_ENDING = """
     address article aside blockquote body br caption center dd details div dl dt figcaption figure

@@ -2,8 +2,8 @@
 
 from string import digits
 
-from kouji.text.layout.patterns import HANZI, Pattern
 from kouji.text.normalization.units import MEASURE
+from kouji.text.patterns import HANZI, Pattern
 
 # In columns, of which a Chinese character takes two. Verse and labels are narrower.
 NARROWEST, WIDE, WIDEST = 36, 60, 200

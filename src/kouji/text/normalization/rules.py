@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 Match = re.Match[str]
 Say = Callable[[Match], str | None]
@@ -38,6 +38,16 @@ def rule(pattern: str, opens: str = r"\d") -> Callable[[Say], Rule]:
     return lambda say: Rule(pattern, say, opens)
 
 
+# There are more cues than the `re` module's own cache is sure to hold.
+compiled = cache(re.compile)
+
+
+@cache
+def ending(cue: str) -> re.Pattern[str]:
+    """For a search that finds `cue` only at the end of a text."""
+    return re.compile(rf"(?:{cue})\Z")
+
+
 def before(match: Match) -> str:
     return match.string[max(match.start() - REACH, 0) : match.start()].rstrip(" ")
 
@@ -48,21 +58,21 @@ def after(match: Match) -> str:
 
 def follows(match: Match, cue: str) -> bool:
     """Whether the text before the match ends in the regular expression `cue`."""
-    return bool(re.search(rf"(?:{cue})\Z", before(match)))
+    return bool(ending(cue).search(before(match)))
 
 
 def precedes(match: Match, cue: str) -> bool:
-    return bool(re.match(cue, after(match)))
+    return bool(compiled(cue).match(after(match)))
 
 
 def mentions(match: Match, cue: str) -> bool:
     """Whether `cue` occurs near the match, on either side."""
-    return bool(re.search(cue, f"{before(match)} {after(match)}"))
+    return bool(compiled(cue).search(f"{before(match)} {after(match)}"))
 
 
 def is_about(match: Match, cue: str) -> bool:
     """Whether `cue` occurs anywhere in the sentence."""
-    return bool(re.search(cue, match.string))
+    return bool(compiled(cue).search(match.string))
 
 
 def before_range(match: Match) -> str:
