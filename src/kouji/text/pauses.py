@@ -38,7 +38,8 @@ _CLOSING = re.compile(r"""[。！？!?…”’"'」』）)》\s]+""")
 # Each looks for what must follow, never for what must not, so more text cannot undo a match.
 _SENTENCE_END = re.compile(
     r"[。！？\n\r]|(?<=[一-鿿])(?:[!?]|\.(?=[^.\w]))"
-    rf"|[!?](?=[^!-~×÷等表]|等[^于]|表[^示])|{FULL_STOP}"  # 5!等于120 is a factorial.
+    r"|[!?](?=[^!-~×÷等表的是种个和与乘除读]|等[^于]|表[^示])"  # 5!等于120 is a factorial.
+    rf"|{FULL_STOP}"
 )
 _CLAUSE_END = re.compile(r"[，；]|(?<=[^\x00-\xff])[,;]|(?<!\d)[,;](?=[^!-~])")
 # Only the words after it may show whether 3:2 is a score, a time or a ratio.
@@ -77,7 +78,7 @@ def _cut_without_a_full_stop(text: str, start: int, limit: int) -> int:
             return places[-1]
     if runs := list(_PLAIN_RUN.finditer(text, start, limit)):
         # Between two words, and far enough from any digits that they keep their context.
-        words = load_dictionary().segment(fold(runs[-1][0]))
+        words = load_dictionary().cut(fold(runs[-1][0])).words
         ends = accumulate(map(len, words), initial=runs[-1].start())
         return max(end for end in ends if end <= runs[-1].end() - 6)
     loose = _LOOSE_JOINT.finditer(text, start + LONGEST_PIECE // 2, limit)

@@ -2,18 +2,18 @@
 
 import re
 
+from kouji.text.normalization.counting import is_counted
 from kouji.text.normalization.numerals import say_cardinal, say_digits
 from kouji.text.normalization.pairs import Sense, sense_at
 from kouji.text.normalization.rules import (
     BREATH,
     Match,
-    after_range,
     follows,
     is_about,
     precedes,
     rule,
 )
-from kouji.text.normalization.units import CURRENCIES, MEASURE, UNIT, any_of
+from kouji.text.normalization.units import CURRENCIES, any_of
 
 _CODE_CUE = (
     "(?:[证密号编代条件货取区验票维份]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号"
@@ -25,23 +25,13 @@ _NUMBERED_PLACE = (
     "室|房|病房|教室|宿舍|寝室|会议室|包[间厢]|号(?:房|[客病]房)|路|[国省]道|次列车|次?航班"
 )
 _QUANTITY_CUE = "[是为有达约共了到近过第价额于=+×÷*加减乘除以负]"
-_COUNTED = (
-    "(?!对不|对吗|对吧|多少|周[一二三四五六日]|分机|回复|点击|行[吗不]|人工|本人|只[能限有]|不)"
-    f"(?:{MEASURE}|{UNIT}|%|[KMGT]B(?![A-Za-z]))"
-)
 _SERVICES = r"11[0249]|12[02]|999|911|12[13]\d\d|100[018]\d|9[56]\d{3}"
 _CALLING = (
-    "[打拨叫]通?|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报|咨询"
+    "[打拨叫]通?|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报"
+    "|[咨详查垂]询|联系"
 )
 _MASK = "(?:[*•●]+|[xX×]{3,})"
 _ACCOUNT = "(?:[账帐][户号]|[卡尾证]号|卡|手机号?|号码|电话|身份证)[是为:：(（]?"
-# Names that only the next word tells from amounts.
-_NAMES_IN_COMPANY = {
-    "101": "大[楼厦]",
-    "360": "公司|集团|浏览器|安全|杀毒|卫士|搜索",
-    "520": "快乐|[表告]白|[当那]天|礼物",
-    "798": "艺术",
-}
 _GROUP = 4  # digits that a listener can hold at once
 
 
@@ -52,10 +42,6 @@ def say_code(code: str) -> str:
         first = 3 if len(part) == 11 else _GROUP if len(part) > 7 else len(part)
         groups += [part[:first], *re.findall(f".{{1,{_GROUP}}}", part[first:])]
     return BREATH.join(say_digits(group, yao=True) for group in groups)
-
-
-def is_counted(match: Match) -> bool:
-    return bool(re.match(_COUNTED, after_range(match))) or follows(match, "第")
 
 
 @rule(
@@ -137,6 +123,7 @@ def service_number(match: Match) -> str | None:
     if is_counted(match):
         return None
     called = follows(match, f"(?:{_CALLING})[了个过给]?") or precedes(match, f"的?(?:{_CALLING})")
+    called = called or (len(match[0]) == 5 and follows(match, r"(?:发送|编辑|短信)\w*[到至]"))
     known = match[0] in ("110", "119", "10086", "10010", "12306", "12315", "12345")
     arithmetic = follows(match, _QUANTITY_CUE) or precedes(match, "[-+×÷*/=加减乘除]")
     return say_code(match[0]) if called or (known and not arithmetic) else None
@@ -157,8 +144,10 @@ def flat(match: Match) -> str | None:
 @rule(r"(?:985|211|996|618|315|404|7[3-8]7|1080|720(?=[Pp]))(?![\d]|[.:~-]\d)")
 def number_as_a_name(match: Match) -> str | None:
     """Numbers that everyone knows as names: 985高校, 618大促, 波音737."""
-    named = precedes(match, "[高大院工Pp]") or follows(match, "考[上进入]了|[读上]的是")
-    quantity = follows(match, rf"{_QUANTITY_CUE}|\d ?[xX]") and not named
+    named = precedes(match, "[高大院工Pp]|本[科硕]|名校|毕业") or follows(
+        match, "考[上进入]了|[读上]的是"
+    )
+    quantity = follows(match, rf"{_QUANTITY_CUE}|\d ?[xX]|\d[,、]") and not named
     if quantity or is_counted(match) or precedes(match, "[-+×÷*/=加减乘除]"):
         return None
     return say_digits(match[0], yao=match[0] in ("211", "618", "315"))
@@ -186,15 +175,9 @@ def model_number(match: Match) -> str | None:
         return None
     if follows(match, r"(?<![A-Za-z])[a-z]-|[=+×÷]\S*"):
         return None  # x-125
-    if digits[0] == "0" or (len(digits) > 2 and not digits.endswith("00")):
+    if digits[0] == "0" or (len(digits) > 2 and (follows(match, r"\d-") or digits[-2:] != "00")):
         return say_code(digits)
     return say_cardinal(int(digits), liang=False) if len(digits) < 5 else say_code(digits)
-
-
-@rule(rf"(?:{any_of(_NAMES_IN_COMPANY)})(?!\d)")
-def number_in_company(match: Match) -> str | None:
-    named = precedes(match, _NAMES_IN_COMPANY[match[0]])
-    return say_digits(match[0], yao=match[0] == "101") if named else None
 
 
 @rule(r"\d\d(?:[ +]+\d\d){4,}(?!\d)")
@@ -208,7 +191,7 @@ def drawn_numbers(match: Match) -> str | None:
     return "、".join(numbers)
 
 
-@rule(r"\d{4}(?:[ -]\d{4}){2,}(?:[ -]\d{1,3})?(?!\d)|0\d+(?!\d|\.\d)|\d{17,}")
+@rule(r"(?:\d{4}(?:[ -]\d{4}){2,}(?:[ -]\d{1,3})?|\d\d?-\d\d?-\d{4})(?!\d)|0\d+(?!\d|\.\d)|\d{17,}")
 def plainly_a_code(match: Match) -> str:
     return say_code(match[0])
 
@@ -239,7 +222,6 @@ RULES = [
     model_number,
     service_number,
     number_as_a_name,
-    number_in_company,
     plainly_a_code,
     arbitrary_digits,
 ]

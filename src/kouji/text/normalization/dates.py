@@ -2,6 +2,7 @@
 
 import re
 
+from kouji.text.normalization.counting import is_counted
 from kouji.text.normalization.numerals import say_cardinal, say_date, say_digits
 from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
@@ -9,22 +10,21 @@ from kouji.text.normalization.rules import (
     Match,
     after_range,
     before_range,
+    ending,
     follows,
     is_about,
     mentions,
     precedes,
     rule,
 )
-from kouji.text.normalization.units import MEASURE, UNIT
 
 _YEAR = r"(?:1\d|20|21)\d\d"
 _RECENT_YEAR = r"(?:19|20)\d\d"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
-_COUNTED = f"(?!期间|周[一二三四五六日]|星期|点击|分别)(?:{MEASURE}|{UNIT}|%)"
 _DATE_CUE = "日期|时间|生日|截[止至]|定于|将于|出生|今天|明天|昨天|(?:周|星期)[一二三四五六日天]"
 _NAMED_BY_ITS_DAY = (
-    "(?:国际)?(?:劳动|妇女|儿童|青年|建[军党]|国庆|购物|狂欢)节"
+    "(?:国际)?(?:劳动|妇女|儿童|青年|建[军党]|国庆|购物|狂欢|女[神王]|教师|情人)节"
     "|小?长假|假期|黄金周|大促|晚会|事[变件]|[一-鿿]{0,3}大地震"
 )
 _IN_A_LIFE = "入[学职伍党]|毕业|出生|成立|出版|任职|至今|发[布表]|[上开][市线业]|时间|日期"
@@ -36,6 +36,18 @@ _PERHAPS_A_SPAN = "[有约近达这]|(?<![到])了|超过|大概|将近|上下|�
 _AFTER_A_SPAN = (
     "年(?:的?(?:历史|文明|时间|岁月|光阴|古树|树龄|传统|传承|发展|积淀)"
     "|[之以]?[前后]|之久|以?来|左右|以上)"
+)
+# Around two digits, which are more often a span.
+_BEFORE_A_SHORT_SPAN = (
+    f"{_SURELY_A_SPAN}|{_PERHAPS_A_SPAN}|[第满共每]|整整|[经走]过|连续|[建成][国校党立]|结婚"
+    "|(?:产权|[期限龄]|寿命)[是为:：]?"
+)
+_AFTER_A_SHORT_SPAN = (
+    f"{_AFTER_A_SPAN}|年(?:[了间多未没不]|如一日|风雨|的?(?:产权|坚守|人生|生涯|等待|婚姻|寿命|老))"
+)
+_AFTER_A_SHORT_YEAR = (
+    "年(?:出生|生人?|毕业|参加工作|考[上入]|入[学伍职党]|上[映牌]|创[办立]|那|的时候|[春夏秋冬底初]"
+    "|的?(?:洪水|世界杯|奥运|高考|春晚|金融))"
 )
 
 
@@ -59,8 +71,7 @@ def year_last(match: Match) -> str | None:
 
 @rule(rf"(\d\d)/({_MONTH})/({_DAY})(?![\d/])")
 def short_year_first(match: Match) -> str | None:
-    counted = precedes(match, _COUNTED)
-    return None if counted else say_date(match[1], int(match[2]), int(match[3]))
+    return None if is_counted(match) else say_date(match[1], int(match[2]), int(match[3]))
 
 
 @rule(rf"({_RECENT_YEAR})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(?!\d)")
@@ -74,8 +85,12 @@ def year_and_month(match: Match) -> str | None:
     dated = follows(match, rf"[于从自到至在]|{DASH}") or precedes(match, rf"{DASH}|[至起]")
     if match[3] and len(match[3]) == 1 and not (dated or is_about(match, _IN_A_LIFE)):
         return None
-    if precedes(match, f"{_COUNTED}|赛季|学年") or follows(
-        match, "[¥$€£=]|(?:价格?|[余金总]额|指数|[收报涨跌]|[等大小高低])[是为于到至在]?"
+    if (
+        is_counted(match)
+        or precedes(match, "赛季|学年")
+        or follows(
+            match, "[¥$€£=]|(?:价格?|[余金总]额|指数|[收报涨跌]|[等大小高低])[是为于到至在]?"
+        )
     ):
         return None
     return _unless_written(say_date(match[1], int(match[2] or match[3])), match)
@@ -83,7 +98,7 @@ def year_and_month(match: Match) -> str | None:
 
 @rule(rf"(0[1-9]|1[0-2])[-/]({_RECENT_YEAR})(?!\d)")
 def month_and_year(match: Match) -> str | None:
-    return None if precedes(match, _COUNTED) else say_date(match[2], int(match[1]))
+    return None if is_counted(match) else say_date(match[2], int(match[1]))
 
 
 @rule(rf"({_MONTH})[·.]({_DAY})(?![\d·]|\.\d)")
@@ -127,6 +142,23 @@ def year_with_era(match: Match) -> str:
     return ("公元前" if match[2] else "公元") + say_date(match[1])
 
 
+def _counts_other_than_years(match: Match) -> bool:
+    return is_counted(match) and not precedes(match, "[年届]")
+
+
+def _is_short_year(digits: str, preceding: str, following: str) -> bool:
+    """82年的酒, but not 82年的历史. The likelier the digits are as a span, the more it takes."""
+    if ending(_BEFORE_A_SHORT_SPAN).search(preceding) or re.match(_AFTER_A_SHORT_SPAN, following):
+        return False
+    dated = bool(re.match(_AFTER_A_SHORT_YEAR, following))
+    placed = bool(re.search("(?:^|[，是从自])$", preceding))
+    if digits < "50":
+        return dated and placed
+    if dated or re.search("(?:生于|早在|[我你他她爸妈哥姐]是)$", preceding):
+        return True
+    return digits > "75" and digits[1] != "0" and (placed or following.startswith("年的"))
+
+
 def _is_year(match: Match, following: str) -> bool:
     """Whether the digits before 年 name a year, rather than count years."""
     digits, preceding = match[0], before_range(match)
@@ -135,13 +167,10 @@ def _is_year(match: Match, following: str) -> bool:
     if digits[0] == "0" or re.match(r"年 ?(?:\d+|[一二三四五六七八九十]+) ?月", following):
         return len(digits) > 1
     if len(digits) == 2:
-        born = re.match(
-            "年(?:出生|生人?|毕业|参加工作|那|的时候|[春夏秋冬]|[底初]|的?(?:洪水|世界杯|奥运|高考|春晚|金融))",
-            following,
-        )
-        return digits >= "50" and bool(born or re.search("(?:生于|早在)$", preceding))
+        return _is_short_year(digits, preceding, following)
     if len(digits) == 3:
-        return bool(re.search("(?:[于在]|[(（])$", preceding)) and not digits.endswith("0")
+        opens = not preceding and re.match("年[，,]", following)
+        return bool(opens or re.search("[于在(（]$", preceding)) and not digits.endswith("0")
     if not "1000" < digits < "2200" or re.search(f"(?:{_SURELY_A_SPAN})$", preceding):
         return False
     cued_before = bool(re.search(f"(?:{_PERHAPS_A_SPAN})$", preceding))
@@ -166,7 +195,7 @@ def year(match: Match) -> str | None:
 def years_between(match: Match) -> str | None:
     if match[1].endswith("00") and match[2].endswith("00"):
         return None
-    if precedes(match, f"(?![年届])(?:{_COUNTED})") or mentions(match, "[价薪资]"):
+    if _counts_other_than_years(match) or mentions(match, "[价薪资]"):
         return None
     return f"{say_digits(match[1])}到{say_digits(match[2])}"
 
@@ -174,7 +203,7 @@ def years_between(match: Match) -> str | None:
 @rule(rf"(?<=从)(1[89]\d\d|20[0-4]\d)([到至])({_RECENT_YEAR})(?![\d.])")
 def from_year_to_year(match: Match) -> str | None:
     amounts = match[1] >= match[3] or "00" in (match[1][2:], match[3][2:])
-    if amounts or precedes(match, f"(?!年)(?:{_COUNTED})") or mentions(match, "[价薪资涨跌]"):
+    if amounts or _counts_other_than_years(match) or mentions(match, "[价薪资涨跌]"):
         return None
     return say_digits(match[1]) + match[2] + say_digits(match[3])
 
@@ -197,7 +226,8 @@ def year_without_its_word(match: Match) -> str | None:
     if (
         quantity
         or match[0].endswith("00")
-        or re.match(f"{_COUNTED}|[=+×÷*/]|[xX] ?\\d", after_range(match))
+        or is_counted(match)
+        or re.match(r"[=+×÷*/]|[xX] ?\d", after_range(match))
     ):
         return None
     return say_digits(match[0])

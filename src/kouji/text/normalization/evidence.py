@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from kouji.text.normalization.rules import REACH
+from kouji.text.normalization.rules import REACH, compiled, ending
 
 # What a cue is worth, by where it stands. Shapes are scored on the same scale.
 BESIDE, IN_CLAUSE, IN_SENTENCE = 4.0, 2.0, 1.0
@@ -43,7 +43,7 @@ def _topic_weight(topic: str, place: Place) -> float:
     """That of the best-placed cue. Of two in the same clause, the nearer counts a little more."""
     text, start, end = place
     best = 0.0
-    for cue in re.compile(topic).finditer(text, max(start - _TOPIC_REACH, 0), end + _TOPIC_REACH):
+    for cue in compiled(topic).finditer(text, max(start - _TOPIC_REACH, 0), end + _TOPIC_REACH):
         between = text[cue.end() : start] or text[end : cue.start()]
         weight = IN_SENTENCE if _CLAUSE_BREAK.search(between) else IN_CLAUSE
         best = max(best, weight + 0.25 / (1 + len(between)))
@@ -52,8 +52,8 @@ def _topic_weight(topic: str, place: Place) -> float:
 
 def weigh(cues: Cues, place: Place) -> float:
     """How strongly the sentence around `place` speaks for a sense."""
-    before = cues.before and re.search(rf"(?:{cues.before}){_LINK}\Z", place.before)
-    after = cues.after and re.match(cues.after, place.after)
+    before = cues.before and ending(f"(?:{cues.before}){_LINK}").search(place.before)
+    after = cues.after and compiled(cues.after).match(place.after)
     if before or after:
         return BESIDE * (bool(before) + bool(after))
     return _topic_weight(cues.topic, place) if cues.topic else 0.0

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from kouji.text.normalization.codes import is_counted, say_code
+from kouji.text.normalization.codes import say_code
+from kouji.text.normalization.counting import is_counted
 from kouji.text.normalization.evidence import Cues, Place, weigh
 from kouji.text.normalization.numerals import say_digits
 from kouji.text.normalization.rules import Match, precedes, rule
@@ -22,6 +23,11 @@ _MAKERS = (
     "波音|空客|骁龙|麒麟|天玑|[锐速]龙 ?\\d?|酷睿|至强|英伟达"
     "|诺基亚|保时捷|宝马|奔驰|标致|沃尔沃|法拉利|极氪|歼|图-|伊尔-?|安-"
 )
+_MARKETS = (
+    "股|[涨跌][停幅]|[大收领][涨跌]|[高低]开|[开收]盘|[停复]牌|财报|分红|市盈率|基金|ETF|净值|转债|定投"
+    "|[持加减建清]仓|[买卖][入出]"
+)
+_SHARE = r"(?:00|30|60|68|8[37]|1[156]|5[0168])\d(?!000)\d{3}"
 _KINDS = [
     Kind(  # HTTP statuses
         r"20[0-6]|30[1-8]|4[01]\d|42[2-9]|50[0-5]",
@@ -45,15 +51,29 @@ _KINDS = [
         -2.5,
         Cues("住在?|房间|病房|宿舍|隔壁|对门", "的?(?:住户|业主|房客|客人)"),
     ),
-    Kind(  # shares and funds
-        r"(?:00|30|60|68|8[37]|1[156]|5[0168])\d(?!000)\d{3}",
+    Kind(  # shares
+        _SHARE,
         -0.5,
+        Cues("[一-鿿A-Z][(（]", r"\.[A-Z]{2}", _MARKETS),
+    ),
+    Kind(
+        r"[1-7]\d\d(?!000)\d{3}",
+        _USUAL,
+        Cues("基金|转债|定投的?|赎回|申购|持有|买[了入]", topic=_MARKETS),
+    ),
+    Kind(r"(?!\d+00)\d{4}", _USUAL, Cues("(?:(?:信用|储蓄|借记|行)卡|[账帐]户)[(（]?")),
+    Kind(  # what is known by its number
+        r"(?!\d00)\d{3}",
+        -2.5,
         Cues(
-            "[一-鿿A-Z][(（]",
-            r"\.[A-Z]{2}",
-            "股|[涨跌][停幅]|[大收领][涨跌]|[高低]开|[开收]盘|[停复]牌|财报|分红|市盈率|基金|ETF|[持加减建清]仓|[买卖][入出]",
+            after="医院|部队|研究所|大[楼厦促]|公司|集团|工[厂程](?!师)|厂|计划|事[件变]|购物|艺术|邮箱"
         ),
     ),
+    Kind("360", _USUAL, Cues(after="浏览器|安全|杀毒|卫士|搜索")),
+    Kind("52[01]", _USUAL, Cues("[今明昨][天年]", "快乐|[当那]天|礼物", "[表告]白|情人|领证")),
+    Kind("163|126", _USUAL, Cues(topic="邮[箱件]")),
+    Kind("666|999", _USUAL, Cues("[太真扣]|直呼", "感冒")),
+    Kind(_SHARE, -6.5, Cues("^", "[一-鿿]")),  # as the subject of a sentence
     Kind(r"\d{4,5}", -3.0, Cues("港股", r"\.HK")),
     Kind(  # models of things
         r"(?!\d+000)\d{3,5}",

@@ -69,8 +69,14 @@ def factorial_sign(match: Match) -> str | None:
         holds = sides and factorial(int(sides[1])) == int(sides[2])
         sure = holds or precedes(match, r"= ?\w ?[×*·(]")
     else:
-        sure = precedes(match, r"[×÷/+]|等于|的(?:值|末尾|结果|位数)|表示|是多少|读作") or follows(
-            match, r"[!！][×÷/+(]+[\w()-]+"
+        # No sentence opens with most of these, and few cheer a small number with the rest.
+        small = match[0] == "!" and follows(
+            match, r"(?<![第\d.])[12]?\d|(?<![A-Za-z])[a-z]|[\da-z]\)"
+        )
+        sure = (
+            precedes(match, r"[×÷/+]|等于|的(?!确)|表示|是多少|读作|[乘除]以")
+            or (small and precedes(match, "[是种个和与]"))
+            or follows(match, r"[!！][×÷/+(]+[\w()-]+|(?:求|计算)\d+")
         )
     likely = follows(match, "(?<![A-Za-z])[nkm]") or is_about(match, "阶乘|排列|复杂度")
     return "的阶乘" if sure or (match[0] == "!" and likely) else None

@@ -2,6 +2,7 @@
 
 import re
 
+from kouji.text.normalization.counting import opens_with_a_measure
 from kouji.text.normalization.mathematics import VARIABLE
 from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
@@ -17,7 +18,7 @@ from kouji.text.normalization.rules import (
     precedes,
     rule,
 )
-from kouji.text.normalization.units import MEASURE, TEMPERATURE
+from kouji.text.normalization.units import TEMPERATURE
 
 _BETWEEN = {Sense.RANGE: "到", Sense.SCORE: "比", Sense.DIFFERENCE: "减", Sense.LABEL: "杠"}
 _DASH_OPENS = "[- ~—–]"
@@ -30,6 +31,10 @@ _RELATIONS = {
 _OPERAND_END = r"[\d)）%²³ⁿ⁰¹⁴-⁹!|π¼-¾]|(?<![A-Za-z])[A-Za-z]"
 _OPERAND_START = r"[-\d(（√|π¼-¾]|[A-Za-z](?![A-Za-z])"
 _PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|次日"
+_BEFORE_A_VALUE = (
+    "^|[^一-鿿]|[是为到至于作说得达约有在从和与或比取如数的加减乘除以上去]"
+    "|[涨跌增]幅|涨跌|增速|收益率?|[误偏时]差|化合价"
+)
 
 
 def _in_a_sum(match: Match) -> bool:
@@ -49,9 +54,8 @@ def dash_between_numbers(match: Match) -> str:
         return "到"  # between times or dates
     if follows(match, r"\d-\d+") or precedes(match, r"\d+-\d"):
         return "、"  # 4-4-2
-    if follows(match, r"(?<![A-Za-z])[A-Za-z]{1,2}\d+") and not precedes(
-        match, rf"\d+(?:{MEASURE})"
-    ):
+    measured = opens_with_a_measure(after(match).lstrip("0123456789"))
+    if follows(match, r"(?<![A-Za-z])[A-Za-z]{1,2}\d+") and not measured:
         return "杠"  # i7-13700K
     sense = sense_of(match)
     return "到" if sense == Sense.DATE else _BETWEEN.get(sense or Sense.RANGE, "、")
@@ -150,10 +154,16 @@ def ratio(match: Match) -> str | None:
 
 @rule(r" ?\+ ?", opens="[ +]")
 def plus(match: Match) -> str:
-    signed = precedes(match, r"[\d∞]") and not follows(
+    """A sign where a value is stated, but an addition to what is named before it: 积分+5."""
+    if not precedes(match, r"[\d∞]") or follows(
         match, rf"{_OPERAND_END}|[A-Za-z…⋯.]|\d[一-鿿]{{1,2}}"
+    ):
+        return "加"
+    stated = follows(match, _BEFORE_A_VALUE) or precedes(
+        match, rf"[\d.]+ ?(?:{TEMPERATURE}|[价V伏])"
     )
-    return "正" if signed else "加"
+    agrees = follows(match, "[一-鿿]，") and precedes(match, "1(?:[。！]|$)")
+    return "加" if agrees or not stated else "正"
 
 
 @rule(r" ?([×✕✖*xX]) ?", opens="[ ×✕✖*xX]")

@@ -10,9 +10,10 @@ from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
 
-from kouji.text.normalization.evidence import Cues, Place, likeliest
-from kouji.text.normalization.rules import DASH, WEEKDAY, Match
-from kouji.text.normalization.units import MEASURE, TEMPERATURE, UNIT
+from kouji.text.dictionary import load_dictionary
+from kouji.text.normalization.evidence import BESIDE, Cues, Place, likeliest
+from kouji.text.normalization.rules import DASH, WEEKDAY, Match, compiled, ending
+from kouji.text.normalization.units import MEASURE, NOT_A_MEASURE, TEMPERATURE, UNIT
 
 
 class Sense(Enum):
@@ -46,8 +47,7 @@ _PLAIN_MARKS = str.maketrans("：∶⁄", "::/")
 _IN_A_ROW = rf"(?:\(\d+\))?(?: ?(?:[、,，和及到至/]|{DASH}) ?| )"  # a tie-break may follow: 7-6(5)
 _RUN_REACH = 80  # characters on either side
 
-_NOT_COUNTED = f"期间|{WEEKDAY}|点击|分别|只[能限有要]|本人|首[发映播]|天[猫气津]|[台周]风|行[程动]"
-_COUNTED = f"(?!{_NOT_COUNTED})(?:{MEASURE}|{UNIT}|[%‰])"
+_COUNTED = f"(?!{NOT_A_MEASURE})(?:{MEASURE}|{UNIT}|[%‰])"
 _PART_OF_DAY = "[上中下]午|[早晚]上?|凌晨|傍晚|清晨|夜里"
 _EVENT = (
     "开[学业幕售抢奖工播赛课班会始]|放假|[上下]线|上[映市架班课]|发[货售布车放薪]|截[止稿]|出发|到[期货账]"
@@ -58,6 +58,7 @@ _TICKET = "(?:活动|会议|[机车门]?票|航班|高铁|火车|酒店|房间|�
 _CONTEST = (
     "比分|[比决联球]赛|[首次末二三四五胜]局|[首次末胜]盘|[半全主客]场|回合|加时|点球|队(?![员伍列长])|出局|[女男][排足篮单双]"
     "|国[足乒]|对手|[胜赢输]|不敌|告负|惜败|领先|落后|夺冠|晋级|逆转|扳[平回]|战[平成罢]|比[例率值]|之比|配比|稀释|勾?兑"
+    "|模型|车模|手办|等比|还原|复刻|坡度|画幅"
 )
 _CUES = {
     Sense.DECIMAL: Cues(
@@ -69,28 +70,28 @@ _CUES = {
         before=f"[日展假档会]期|时间|生日|截[止至]到?|[定将已拟]于|[定约]在|[改延迟][到至在]|有效期[至到]?|[今明昨]天|[今明去]年|{WEEKDAY}[(（]?",
         after=rf"[日号](?![元线码楼])|[(（]?{WEEKDAY}|[当那]天|期间|起|为止|[一-鿿]{{2}}节(?![奏省约点])|的{_TICKET}|{_PART_OF_DAY}|\d\d?[:：]\d\d"
         f"|(?:[之以]?[前后]|起|正式|就|才|要|再|统一|准时)*(?:{_EVENT})",
-        topic=f"{_EVENT}|日期|活动|假期|会议|航班|[机车门]票|账单|预[约订计]|安排|[推延][迟期]|改[到期]|请假|出差",
+        topic=f"{_EVENT}|日期|活动|假期|会议|航班|[机车门]票|账单|预[约订计]|安排|[推延][迟期]|改[到期]|请假|出差|全场|大促",
     ),
     Sense.TIME: Cues(
-        before=f"{_PART_OF_DAY}|时间|[今明昨后每]天|[日号]|{WEEKDAY}|[可所]以|[定将]?[于在]",
+        before=f"{_PART_OF_DAY}|时间|[今明昨后每]天|[日号]|{WEEKDAY}|[可所]以|(?<![大小等高低])于|在",
         after="[开出起到结关准整]|[公发]布|[之以]?[前后]|左右|[AaPp]\\.?[Mm]",
         topic=f"{_PART_OF_DAY}|[今明昨后每]天|闹钟|营业|直播|几点|现在",
     ),
     Sense.DURATION: Cues(
         before="[用耗历]时|(?<![校部市局组家队班])长[度达]?(?:只有|约)?|成绩|[纪记]录|配速|[倒]?计时|还剩下?|剩余(?:时间)?"
-        "|[跑游][出进了]|[播快][放进]到|跳到|通话|持续|PB|[全半]马|圈速",
+        "|[跑游][出进了]|[播快][放进]到|[跳拖拉]到|通话|持续|PB|[全半]马|圈速",
         after="处|的?(?:成绩|配速|视频|音频|录音|片段|位置)|完赛|冲线",
         topic="[这那首]歌|全曲|[副主]歌|[前间]奏|时长|歌曲|曲子|视频|音频|录音|语音|进度条|马拉松|[全半]马|配速|[百千]米|[自蛙蝶仰]由?泳|[纪记]录|成绩",
     ),
     Sense.SCORE: Cues(
-        before="(?:比分|比例|比率|比值|之比|配比|比例尺|赔率|得分|战绩)[^，。,;；]{0,5}"
+        before="(?:比分|比例|比率|比值|之比|配比|比例尺|赔率|得分|战绩)[^，。,;；]{0,5}|比|屏幕|[和与][水油醋糖米]"
         "|(?<![可所])以|按照?|[战打踢扳追改写]成|[胜负]|[半全]场|[首次末一二三四五][局盘节]",
         after="(?!负责|输[入液])(?:的?(?:比分|比例|优势|战绩)|分?[战打踢扳追][胜平成]|[获险大完力小惜告不绝轻][胜负败敌克杀取]"
         "|击败|领先|落后|淘汰|逆转|横扫|拿下|取胜|[胜负赢输])",
         topic=_CONTEST,
     ),
     Sense.RANGE: Cues(
-        before="[第从约]|大[约概]|范围|区间|介于|[气温]温|温度",
+        before="[第从约]|大[约概]|范围|区间|介于|[气温]温|温度|尺[码寸]",
         after=f"(?!分?[战获])(?:{_COUNTED}|[月日号时楼级题课℃°A-Za-z]|之间|不等)",
     ),
     Sense.DIFFERENCE: Cues(
@@ -115,7 +116,10 @@ _CUES = {
         topic="血压|轮胎",
     ),
 }
-_TEMPERATURES = Cues(before="[气温]温 ?-?|温度 ?-?", after=f"{TEMPERATURE}|[度°]")
+# Only a forecast writes a range with a slash.
+_SLASH_CUES = _CUES | {Sense.RANGE: Cues("[气温]温 ?-?|温度 ?-?", f"{TEMPERATURE}|[度°]")}
+_BEFORE_A_DAY = r"[我你他她咱]们?[是在]?|预计|计划|打算|准备|\d[./]\d\d?[一-鿿]{1,4}[，、]"
+_VERBS_OF_AMOUNTS = r"[是有为比加减乘除升降涨跌增变占]|[等大小]于|表示|到\d"
 
 
 def _is_date(pair: Pair) -> bool:
@@ -172,10 +176,22 @@ def _dash_shapes(pair: Pair) -> dict[Sense, float]:
 def _point_shapes(pair: Pair) -> dict[Sense, float]:
     if not _is_date(pair):
         return {Sense.DECIMAL: 0.0}
-    return {Sense.DECIMAL: 0.0, Sense.DATE: 3.0 if pair.left[0] == "0" else -3.5}
+    for_shopping = (pair.left, pair.right) in (("6", "18"), ("11", "11"), ("12", "12"))
+    padded = pair.left[0] == "0"
+    return {Sense.DECIMAL: 0.0, Sense.DATE: 3.0 if padded else -1.5 if for_shopping else -3.5}
 
 
 _SHAPES = {":": _colon_shapes, "/": _slash_shapes, "-": _dash_shapes, ".": _point_shapes}
+
+
+def _says_when(place: Place) -> bool:
+    """Between who and a verb, it can hardly be an amount: 我12.25回国."""
+    after = place.after
+    if not (after and ending(_BEFORE_A_DAY).search(place.before)):
+        return False
+    dictionary = load_dictionary()
+    verb = "v" in (dictionary.cut(after).entries[0].tag[0], dictionary.entry(after[0]).tag[0])
+    return verb and not compiled(_VERBS_OF_AMOUNTS).match(after)
 
 
 @lru_cache(maxsize=8)
@@ -201,8 +217,10 @@ def sense_at(text: str, position: int) -> Sense | None:
         run, shapes = own, each[found.index(own)]
     elif mark in "/." and Sense.DATE in shapes and re.search(f"{DASH}|[到至]", run[0]):
         shapes[Sense.DATE] += 2.0 if mark == "/" else 1.5
-    cues = _CUES | {Sense.RANGE: _TEMPERATURES} if mark == "/" else _CUES
-    return likeliest(shapes, cues, Place(text, *run.span()))
+    place = Place(text, *run.span())
+    if Sense.DATE in shapes and mark != "-" and _says_when(place):
+        shapes[Sense.DATE] += BESIDE
+    return likeliest(shapes, _SLASH_CUES if mark == "/" else _CUES, place)
 
 
 def sense_of(match: Match) -> Sense | None:

@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
+from kouji.text.normalization.counting import counts_something
 from kouji.text.normalization.numerals import say_count, say_number, say_scaled
 from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
     DASH,
     NUMBER,
     Match,
-    after_range,
     before_range,
     follows,
     is_about,
@@ -43,13 +43,6 @@ _IN_MILLIONS = "融资|估值|营收|市值|年薪|票房|利润|粉丝|用户�
 _PERIODS = name_table("d,day=天 wk,week=周 mo,month=月 yr,year=年 hour=小时")
 _CURRENCY_IN_WORDS = "[美欧日韩港澳加]?元|块|美金|英镑|人民币"
 _CURRENCY_OPENS = "[¥$€£₩₽₹฿₫A-Z]"
-_PARTS_OF_A_PLACE = "排座栋幢区组层室号床厅门列行"
-_BEFORE_A_COUNT = "[有共这那剩差近约每仅]|剩下|至[少多]|最[少多]|[买吃用花换]了"
-_NOT_A_THING = "[的了吗呢吧啊和与或跟是就也还在都加减乘除比等到至时后前中里不没可能会要对为胎孩]"
-_BEFORE_A_RANK = (
-    r"第|[周初高大]|星期|礼拜|排名|No\.|[比乘除加减]|[\d)][-+×÷*/=:：]|[块毛]|\d点"
-    r"|(?<![\d一-鿿])-|[到为是在至停温度低]-"  # a minus sign
-)
 
 
 def _without_idle_zeros(number: str) -> str:
@@ -100,7 +93,10 @@ def percentage(match: Match) -> str | None:
 @rule(rf"({NUMBER})([kKwW])(?![A-Za-z·])")
 def abbreviated_scale(match: Match) -> str | None:
     """月薪15k and 10w粉丝, but not 4K屏幕 or a 60W bulb."""
-    paid = follows(match, r"(?:薪|工资|收入|存款|预算|粉丝|播放量?|点赞|首付)[^，。]{0,7}")
+    paid = follows(
+        match,
+        r"(?:薪|工资|收入|[年总]包|奖金|[存贷]款|房价|预算|粉丝|播放量?|点赞|首付|[花赚存亏]了)[^，。]{0,7}",
+    )
     powered = follows(match, "(?:功率|功耗|充电)[^，。]{0,3}") or precedes(
         match, "的?(?:快充|灯|充电)"
     )
@@ -257,34 +253,15 @@ def first_of_a_list(match: Match) -> str | None:
     closed = match.string[rest.end() : rest.end() + 1] in tuple(")]）}")
     bracketed = closed and follows(match, r"[(\[（{][-\d,]*")
     in_money = is_about(match, "[元额价款费¥$]|人数")
-    listed = follows(match, r"(?:(?:分别|依次)[是为]?|数[列组据][是为]?|坐标[是为]?)[:：]?[\d,]*")
+    listed = follows(
+        match,
+        r"(?:(?:分别|依次)[是为]?|数[列组据][是为]?|[两三四五六]个数[是为]|坐标[是为]?)[:：]?[\d,]*",
+    )
     alone = not re.match(r"[、和] ?\d|\.\d|[^，。]{1,3}[、和]\d", match.string[rest.end() :])
     continued = re.match(r" ?[和与及] ?\d{3}(?![\d,])", match.string[rest.end() :])
     if (bracketed and not in_money) or (len(match[0]) == 3 and ((listed and alone) or continued)):
         return say_number(match[0])
     return None
-
-
-def counts_something(match: Match) -> bool:
-    """Whether a number says how many, so that 2 is 两 and 一 changes its tone."""
-    following = after_range(match)
-    if re.search(rf"(?:{_BEFORE_A_RANK})\Z", before_range(match)):
-        # 加2个 and 比1米 count, while 3加2 and 第2个 do not.
-        arithmetic = follows(match, r"\d ?[比乘除加减]")
-        if arithmetic or not follows(match, "[比乘除加减高大周]"):
-            return False
-    place = rf"[\dA-Z]+(?:号?车厢?|[{_PARTS_OF_A_PLACE}]|单元)"
-    if re.match(rf"[排栋幢区层组车]{place}", following) or (
-        re.match("[排座层组床门]", following) and follows(match, rf"(?![\d]+[室厅行列]){place}")
-    ):
-        return False  # 2排2座
-    if follows(match, "[升降跳分连差]了?") and re.match("[级期班档]", following):
-        return True
-    if follows(match, _BEFORE_A_COUNT) and re.match(f"(?!{RANK}|{_NOT_A_THING})[一-鿿]", following):
-        return True  # whatever the thing is: 剩2菜
-    if re.match(RANK, following) or (following[:1] == "层" and follows(match, "[在到下上楼B]")):
-        return False
-    return bool(re.match(f"{MEASURE}|{UNIT}", following))
 
 
 @rule(rf"{NUMBER}|(?<![A-Za-z\d.])\.\d+(?=[一-鿿 ])(?<!\.\d)|(?<=[-+=<>])\.\d+", opens=r"[\d.]")

@@ -20,6 +20,7 @@ from kouji.text.normalization import (
     symbols,
     web,
 )
+from kouji.text.normalization.counting import counts_something
 from kouji.text.normalization.rules import BREATH, HANZI, Match, Rule
 from kouji.text.pauses import pause_at
 from kouji.text.reading import Boundary, Skipped
@@ -142,7 +143,7 @@ class _Scanner:
     def _hold_first_tones(self, match: Match, said: str) -> None:
         if "一" not in said:
             return
-        counting = match[0] == "1" and quantities.counts_something(match)
+        counting = match[0] == "1" and counts_something(match)
         with_its_unit = re.fullmatch(r"\D*1 ?[^\d.:/%]+|[¥$€£]1", match[0]) and said[0] == "一"
         if not (counting or with_its_unit):
             for one in _FIRST_TONE_ONE.finditer(said):

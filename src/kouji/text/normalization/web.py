@@ -38,7 +38,7 @@ def domain_or_file(match: Match) -> str:
     return say_address(match[0].rstrip("/"))
 
 
-@rule(r"\d{1,3}(?:\.\d{1,3}){3}(?::\d{2,5})?(?!\.?\d)")
+@rule(r"\d{1,3}(?:\.\d{1,3}){3}(?::\d{2,5}|/\d\d?)?(?!\.?\d)")
 def ip_address(match: Match) -> str:
     return say_address(match[0])
 
