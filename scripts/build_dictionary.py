@@ -11,6 +11,7 @@ from itertools import groupby
 from operator import itemgetter
 
 import msgspec
+from msgspec.structs import replace
 from pypinyin.phrases_dict import phrases_dict
 from pypinyin.pinyin_dict import pinyin_dict
 from pypinyin_dict.phrase_pinyin_data import cc_cedict, large_pinyin
@@ -78,6 +79,31 @@ def reconcile(careful: Readings | None, second: Readings | None) -> tuple[list[s
     return chosen, source
 
 
+def in_standard_tone(character: str, pinyin: str) -> str:
+    """Where a character has one standard reading, another tone is a source's slip: 法政 as fa2."""
+    standard, *others = map(numbered, ktghz2013.pinyin_dict.get(ord(character), "").split(","))
+    return standard if not others and pinyin[:-1] == standard[:-1] and pinyin[-1] != "5" else pinyin
+
+
+def inherit_readings(
+    entries: dict[str, Entry], unusual: dict[str, str], characters: dict[str, list[str]]
+) -> None:
+    """A compound that no careful source has is read as the word within it: 若干个, 大儿子."""
+
+    def cost(word: str) -> int:
+        return entries.get(word, NOT_A_WORD).cost
+
+    for word, entry in entries.items():
+        if len(word) == 3 and entry.source in (LISTED, UNLISTED):
+            prefixed = cost(word[0]) + cost(word[1:]) < cost(word[:2]) + cost(word[2])
+            start = int(prefixed or word[2] == "子")
+            part = word[start : start + 2]
+            if part in unusual and entries[part].source == SETTLED:
+                pinyin = unusual.get(word, "").split() or [characters[c][0] for c in word]
+                pinyin[start : start + 2] = unusual[part].split()
+                unusual[word], entries[word] = " ".join(pinyin), replace(entry, source=SETTLED)
+
+
 def traditional_forms() -> dict[str, str]:
     """Traditional and variant characters that are not also standard simplified ones."""
 
@@ -100,11 +126,9 @@ def shelved(
     entries: dict[str, Entry], unusual: dict[str, str]
 ) -> tuple[list[Entry], dict[str, msgspec.Raw]]:
     """The distinct entries, and the words by their first character."""
-    openings = {word[:end]: NOT_A_WORD for word in entries for end in range(2, len(word))}
-    entries = openings | entries
-    indices = {
-        entry: index for index, (entry, _) in enumerate(Counter(entries.values()).most_common())
-    }
+    distinct = [entry for entry, _ in Counter(entries.values()).most_common()]
+    indices = {entry: index for index, entry in enumerate([NOT_A_WORD, *distinct])}
+    entries = {word[:end]: NOT_A_WORD for word in entries for end in range(2, len(word))} | entries
     shelves = {}
     for initial, group in groupby(sorted(entries), itemgetter(0)):
         words = list(group)
@@ -114,7 +138,7 @@ def shelved(
             {word[1:]: unusual[word] for word in words if word in unusual},
         )
         shelves[initial] = msgspec.Raw(msgspec.msgpack.encode(shelf))
-    return list(indices), shelves
+    return distinct, shelves
 
 
 def build_tables() -> Tables:
@@ -141,9 +165,12 @@ def build_tables() -> Tables:
         elif word not in own and (len(word) > 3 or count < (RARE if len(word) == 2 else 10)):
             continue  # Most of these are phrases, which would hide the words within them.
         elif word in large:
-            pinyin, source = [choices[0] for choices in large[word]], LISTED
+            pinyin = [choices[0] for choices in large[word]]
+            source = SETTLED if pinyin[-1] == "zi5" else LISTED
         else:
             source = UNLISTED
+        if pinyin != usual:
+            pinyin = list(map(in_standard_tone, word, pinyin, strict=True))
         if len(word) > 1 and word in own:
             pinyin = [own[word].get(index, old) for index, old in enumerate(pinyin)]
             count, source = max(count, OWN), SETTLED
@@ -164,6 +191,7 @@ def build_tables() -> Tables:
             unusual[word] = " ".join(pinyin)
         cost = round(4 * math.log(total / count))
         entries[word] = Entry(cost, tags.get(word, "x"), source)
+    inherit_readings(entries, unusual, characters)
 
     by_reading: dict[str, str] = defaultdict(str)
     for character, readings in sorted(characters.items()):

@@ -36,10 +36,7 @@ class Example(NamedTuple):
 
 def sites_of(characters: frozenset[str], text: str) -> Iterator[Site]:
     """Every place where one of `characters` stands in a normalised text."""
-    dictionary = load_dictionary()
-    words = dictionary.segment(text)
-    readings = dictionary.pinyin_of_text(text, words)
-    return sites(text, words, readings, Watched(characters, characters), dictionary)
+    return sites(text, load_dictionary().cut(text), Watched(characters, characters))
 
 
 def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
@@ -54,6 +51,16 @@ def labelled(sentences: Iterable[Sentence]) -> Iterator[Example]:
                 yield Example(origin, site, label)
 
 
+def without_mislabelled(examples: Iterable[Example]) -> Iterator[Example]:
+    """Leave out those that contradict words.txt: the public sets have zheng1 in 挣脱."""
+    checked = dict(own_labels("words.txt"))
+    for example in examples:
+        _, site, pinyin = example
+        contradicts = site.standing == SETTLED and site.word in checked and pinyin != site.listed
+        if not contradicts and pinyin != "bian5":  # A weak 边 is not a reading of its own.
+            yield example
+
+
 def from_textbook(folder: Path) -> Iterator[Example]:
     """Everyday sentences that were not written to be hard, unlike ours."""
     counts: Counter[str] = Counter()
@@ -66,9 +73,8 @@ def from_textbook(folder: Path) -> Iterator[Example]:
 
 def disputes(examples: list[Example]) -> Model:
     """A model that knows only where labelled text disagrees with the dictionary's settled words."""
-    checked = dict(own_labels("words.txt")).keys()
     against = [e for e in examples if e.site.standing == SETTLED and e.pinyin != e.site.listed]
-    contested = {e.site.word for e in against if e.origin == "own" or e.site.word not in checked}
+    contested = {e.site.word for e in against}
     straddling = {e.site.character for e in against if e.origin == "own"}
     surprises = [
         e.site for e in examples if e.site.character in STEADY and e.pinyin != e.site.listed

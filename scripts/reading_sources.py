@@ -2,7 +2,7 @@
 
 import gzip
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from kouji.text.pinyin import numbered
 from kouji.text.surroundings import Matrix
 
 OWN_LABELS = Path(__file__).with_name("reading_data")
+LEARNT_FROM, SCORED = ("cpp/train", "cpp/dev", "g2pl/train"), ("cpp/test", "g2pl/dev")
 _LABELLED = re.compile(r"(.)((?<![ -~])[a-z]+[1-5])?")
 
 Readings = list[list[str]]  # the alternatives for each character of a word
@@ -83,15 +84,17 @@ def own_sentences() -> Iterator[Sentence]:
                 yield from _phrases_under(head, item)
 
 
-def public_sentences(folder: Path) -> Iterator[Sentence]:
-    """CPP dev and g2pL train: the parts of those sets that are not scored."""
-    for origin in ("cpp/dev", "g2pl/train"):
-        sentences, labels = (
-            (folder / f"{origin}.{suffix}").read_text(encoding="utf-8").splitlines()
-            for suffix in ("sent", "lb")
-        )
-        for marked, label in zip(sentences, labels, strict=True):
-            yield Sentence(origin, marked.replace("▁", ""), {marked.index("▁"): numbered(label)})
+def public_sentences(folder: Path, origins: Iterable[str] = LEARNT_FROM) -> Iterator[Sentence]:
+    """Those of CPP and g2pL that may be learnt from, less any that a scored part has too."""
+
+    def lines(name: str) -> list[str]:
+        return (folder / name).read_text(encoding="utf-8").splitlines()
+
+    scored = {marked.replace("▁", "") for name in SCORED for marked in lines(f"{name}.sent")}
+    for origin in origins:
+        for marked, label in zip(lines(f"{origin}.sent"), lines(f"{origin}.lb"), strict=True):
+            if (text := marked.replace("▁", "")) not in scored:
+                yield Sentence(origin, text, {marked.index("▁"): numbered(label)})
 
 
 def hsk_sentences(folder: Path, characters: frozenset[str]) -> Iterator[Sentence]:

@@ -1,8 +1,8 @@
-"""Train the polyphone model, polyphones.msgpack, in about a CPU minute.
+"""Train the polyphone model, polyphones.msgpack, in about two CPU minutes.
 
-It learns from CPP dev, g2pL train, hsk-sentences-audio and reading_data/. With --validate it writes
-nothing, and prints the accuracy on a fifth of those sets that it has left out instead. Needs
-pypinyin-dict and scipy.
+It learns from CPP train and dev, g2pL train, hsk-sentences-audio and reading_data/. With --validate
+it writes nothing, and prints the accuracy on a fifth of those sets that it has left out instead.
+Needs pypinyin-dict and scipy.
 
     python scripts/train_polyphones.py FOLDER [--validate]
 """
@@ -24,6 +24,7 @@ from polyphone_examples import (
     from_running_text,
     from_textbook,
     labelled,
+    without_mislabelled,
 )
 from pypinyin_dict.pinyin_data import ktghz2013
 from reading_sources import own_sentences, public_sentences, quantised, write_data
@@ -37,26 +38,24 @@ from kouji.text.dictionary import UNSTRESSED, load_dictionary
 from kouji.text.pinyin import is_syllable, numbered
 from kouji.text.polyphones import STEPS_PER_NAT, Chooser, Doubt, Model, Polyphone, doubt_about
 from kouji.text.sites import features, votes
-from kouji.text.surroundings import load_encoder
+from kouji.text.surroundings import around, load_encoder
 
 # These were chosen on a held-out part of the training sets.
 PENALTY = 0.5  # L2
 IMPORTANCE = {
-    "own": 3.0, "frame": 1.2, "cpp/dev": 2.0, "g2pl/train": 1.5, "hsk": 1.5,
+    "own": 3.0, "frame": 1.2, "cpp/train": 2.0, "cpp/dev": 2.0, "g2pl/train": 1.5, "hsk": 1.5,
     "mined": 0.3, "phrase": 0.1,
 }  # fmt: skip
 MOST_OF_A_READING = {"mined": 500, "phrase": 60}
 # A feature on a larger scale is penalised less.
 SURROUNDINGS_SCALES = np.repeat([2.0, 1.0, 1.0, 1.4], 64)  # of the encoding's four parts
-FEATURE_SCALE, NEARBY_SCALE = 0.7, 0.5  # the second is for those that only say a character is near
+FEATURE_SCALE = 0.7
 TRUST = {
     "settled": 3.5, "disputed": 1.0, "listed": 1.5, "unlisted": 0.3, "alone": 0.3, "rule": 4.0,
     "cut0": -2.0, "cut1": -1.5, "cut2": -0.8, "cut3": 0.0,
     "rival0": 0.6, "rival1": 0.3, "rival2": 0.0, "rival3": 0.0,
 }  # fmt: skip
-SCARCE = 100  # examples; g2pL has 300 of each of its characters and CPP dev has 20
-FAMILIAR = 150  # everyday examples
-COMMON = 36  # a cost below which a character is too common to ask g2pM without cause
+COMMON = 36  # a cost below which a character is given only the readings that examples show
 SMALLEST_STEP = 3  # smaller weights are not stored
 HELD_OUT = 5  # one sentence in so many, for --validate
 
@@ -85,10 +84,6 @@ def candidate_readings(examples: list[Example]) -> dict[str, list[str]]:
     }
 
 
-def scale_of(feature: str) -> float:
-    return NEARBY_SCALE if len(feature) == 1 else FEATURE_SCALE
-
-
 def shares_of_examples(
     kernel: np.ndarray, voted: np.ndarray, truths: np.ndarray, importance: np.ndarray
 ) -> np.ndarray:
@@ -108,17 +103,17 @@ def shares_of_examples(
     return solve_triangular(factor.T, found.reshape(truths.shape))
 
 
-def fit(readings: list[str], cases: list[Case], margins: tuple[float, float]) -> Polyphone:
+def fit(readings: list[str], cases: list[Case]) -> Polyphone:
     """The model of one character."""
     dictionary, encoder = load_dictionary(), load_encoder()
     columns: dict[str, int] = {}
     cells, encoded = [], []
     voted = np.zeros((len(cases), len(readings)))
     for row, ((_, site, _), doubt) in enumerate(cases):
-        left, right = site.surroundings()
+        left, right = around(site.text, site.position)
         voters = votes(site, doubt.rule, doubt.rival)
         for feature in sorted(features(site, left, right, voters, dictionary)):
-            cells.append((scale_of(feature), row, columns.setdefault(feature, len(columns))))
+            cells.append((FEATURE_SCALE, row, columns.setdefault(feature, len(columns))))
         for voter, reading in voters:
             if reading in readings:
                 voted[row, readings.index(reading)] += TRUST[voter.partition(" ")[0]]
@@ -132,24 +127,14 @@ def fit(readings: list[str], cases: list[Case], margins: tuple[float, float]) ->
         np.array([[IMPORTANCE[case.example.origin]] for case in cases]),
     )
     shares = shares[:, 1:] - shares[:, :1]
-    steps = STEPS_PER_NAT * np.array([*map(scale_of, columns)]) * (sparse.T @ shares).T
+    steps = STEPS_PER_NAT * FEATURE_SCALE * (sparse.T @ shares).T
     weights = [
         {name: step for name, step in zip(columns, row, strict=True) if abs(step) >= SMALLEST_STEP}
         for row in steps.round().astype(int).tolist()
     ]
     directions = quantised(shares.T @ dense * SURROUNDINGS_SCALES)
     typical = [0.0, *(directions.array() @ np.mean(encoded, axis=0)).round(2).tolist()]
-    return Polyphone(readings, weights, directions, typical, margins)
-
-
-def margins_for_g2pm(examples: list[Example]) -> tuple[float, float]:
-    """It has seen far more of the rare polyphones than we have, but only in Wikipedia."""
-    everyday = [example.pinyin for example in examples if example.origin in ("own", "hsk")]
-    if len(everyday) >= FAMILIAR:
-        return 0.0, 0.0
-    if len(examples) >= SCARCE:
-        return 0.0, 2.0
-    return (0.0 if len(set(everyday)) > 1 else 3.0), 3.0
+    return Polyphone(readings, weights, directions, typical)
 
 
 def thinned(mined: list[Example]) -> list[Example]:
@@ -167,8 +152,9 @@ def thinned(mined: list[Example]) -> list[Example]:
 def train(examples: list[Example]) -> Model:
     dictionary, model = load_dictionary(), disputes(examples)
     candidates = candidate_readings(examples)
+    prose = (example for example in examples if example.origin != "cpp/train")  # enough without
     mined = [
-        *from_running_text(dict.fromkeys(example.site.text for example in examples), model),
+        *from_running_text(dict.fromkeys(example.site.text for example in prose), model),
         *labelled(from_phrases(frozenset(candidates))),
     ]
     cases, wary = defaultdict(list), replace(model, steady=frozenset())
@@ -179,11 +165,8 @@ def train(examples: list[Example]) -> Model:
             # Words beyond doubt still show what company each reading keeps.
             if doubt or origin != "phrase":
                 cases[site.character].append(Case(example, doubt or Doubt(None, None)))
-    by_character = defaultdict(list)
-    for example in examples:
-        by_character[example.site.character].append(example)
     for character, each in sorted(cases.items()):
-        polyphone = fit(candidates[character], each, margins_for_g2pm(by_character[character]))
+        polyphone = fit(candidates[character], each)
         model.polyphones[character] = msgspec.Raw(msgspec.msgpack.encode(polyphone))
     return replace(model, trust=TRUST)
 
@@ -208,7 +191,8 @@ if __name__ == "__main__":
     parser.add_argument("--validate", action="store_true")
     options = parser.parse_args()
     found = [
-        *labelled([*public_sentences(options.folder), *own_sentences()]),
+        *without_mislabelled(labelled(public_sentences(options.folder))),
+        *labelled(own_sentences()),
         *from_textbook(options.folder),
     ]
     if options.validate:

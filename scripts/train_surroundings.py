@@ -51,7 +51,7 @@ def gaps(texts: list[str], characters: str) -> tuple[Tensor, Tensor]:
     for text in texts:
         start = len(stream) + FAR
         stream += [rows.get(character, 0) for character in padded(text)]
-        for word in dictionary.segment(text):
+        for word in dictionary.cut(text).words:
             if len(word) < 3 and word in dictionary:
                 spans.append((start, start + len(word)))
                 words.append(word)
@@ -106,6 +106,9 @@ def train(texts: list[str]) -> Weights:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds cpp/ and g2pl/")
-    sentences = [*public_sentences(parser.parse_args().folder), *own_sentences()]
+    sentences = [
+        *public_sentences(parser.parse_args().folder, ["cpp/dev", "g2pl/train"]),
+        *own_sentences(),
+    ]
     texts = [normalize(text).text for text in dict.fromkeys(each.text for each in sentences)]
     write_data("surroundings.msgpack", msgspec.msgpack.encode(train(texts)))

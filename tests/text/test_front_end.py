@@ -7,10 +7,9 @@ from hypothesis import strategies as st
 from kouji.errors import OptionError, TextError
 from kouji.text import Boundary, Skipped, dictionary_words, read, read_pieces, reader
 from kouji.text.contexts import rules_for, written_rules
-from kouji.text.g2pm import log_odds
 from kouji.text.pauses import LONGEST_PIECE
 from kouji.text.phones import split_syllable
-from kouji.text.surroundings import FAR, load_encoder, padded
+from kouji.text.surroundings import around, load_encoder
 
 FRAGMENTS = [
     *"0123456789" * 3,
@@ -82,7 +81,7 @@ def test_a_false_word_is_cut_apart(text, joined):
 
 def test_like_surroundings_are_encoded_alike():
     def encoded(left, right):
-        vector = load_encoder().encode(padded(left)[-2 * FAR : -FAR], padded(right)[FAR : 2 * FAR])
+        vector = load_encoder().encode(*around(f"{left}缝{right}", len(left)))
         return vector / np.linalg.norm(vector)
 
     socks = encoded("妈妈在", "袜子")
@@ -208,15 +207,6 @@ def test_the_papers_order_is_selectable():
     assert [s.citation for s in read(text).syllables] != expected
     with pytest.raises(OptionError):
         read(text, polyphones="best")
-
-
-@pytest.mark.parametrize(
-    ("text", "position", "readings"),
-    [("他是学校的校长", 6, ["chang2", "zhang3"]), ("全长三十公里", 1, ["chang2", "zhang3"])],
-)
-def test_the_second_opinion_is_g2pms_own(text, position, readings):
-    odds = log_odds(text, position, readings)
-    assert readings[odds.index(0.0)] == G2pM()(text, char_split=True)[position]
 
 
 def test_every_rule_of_context_compiles_and_gives_a_syllable():

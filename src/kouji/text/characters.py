@@ -1,7 +1,9 @@
 """The many forms of a character to one, without changing the length of the text."""
 
 import re
+import sys
 import unicodedata
+from array import array
 
 from kouji.text.dictionary import load_dictionary
 from kouji.text.patterns import Pattern
@@ -32,6 +34,8 @@ _PERHAPS_ZHU = Pattern("著[名作称者述书有录文]")
 _TAKE_NO_ZHE = "是为成以在请由和与有到去像比的最很较更不也"  # though their parts of speech would
 _TAKE_ZHE = "等下上点数不得没"  # though theirs would not
 _REACH = 4  # characters on either side
+# By code point, and zero until a character is first met. It is far quicker than a dictionary.
+_PLAIN_FORMS = array("I", [0]) * (sys.maxunicode + 1)
 
 
 def _plain_form(character: str) -> str:
@@ -54,17 +58,6 @@ def _plain_form(character: str) -> str:
     )
 
 
-class _PlainForms(dict[int, str]):
-    """A table for `str.translate`, filled in as characters are met."""
-
-    def __missing__(self, code: int) -> str:
-        plain = self[code] = _plain_form(chr(code))
-        return plain
-
-
-_PLAIN_FORMS = _PlainForms()
-
-
 def _takes_zhe(word: str) -> bool:
     return word in _TAKE_ZHE or load_dictionary().entry(word).tag[0] in "vpad"
 
@@ -76,7 +69,7 @@ def _stands_for_zhe(folded: str, position: int, traditional: bool) -> bool:
     dictionary = load_dictionary()
     left = folded[max(position - _REACH, 0) : position]
     right = folded[position + 1 : position + 1 + _REACH]
-    *_, before = dictionary.segment(f"。{left}")
+    *_, before = dictionary.cut(f"。{left}").words
     if not _PERHAPS_ZHU.match(folded, position):
         tag = dictionary.entry(before).tag
         author = tag.startswith("nr") or not (tag[0] == "v" or _takes_zhe(before[-1]))
@@ -93,6 +86,10 @@ def _stands_for_zhe(folded: str, position: int, traditional: bool) -> bool:
 def fold(text: str) -> str:
     """Traditional characters as simplified ones; full-width and accented ones as ASCII."""
     folded = text.translate(_PLAIN_FORMS)
+    if "\0" in folded:
+        for character in {old for old, new in zip(text, folded, strict=True) if new == "\0"}:
+            _PLAIN_FORMS[ord(character)] = ord(_plain_form(character))
+        folded = text.translate(_PLAIN_FORMS)
     if "乾" in folded or "瞭" in folded:
         folded = _SHARED.compiled.sub(lambda shared: shared.lastgroup or "", folded)
     if "著" not in folded:

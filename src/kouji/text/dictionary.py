@@ -3,10 +3,10 @@
 import gzip
 from collections.abc import Iterator
 from functools import cache
-from itertools import repeat
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from kouji.files import Record
 
@@ -16,10 +16,11 @@ LONGEST_WORD = 4
 UNSTRESSED = "·"
 
 
-class Entry(Record, frozen=True, order=True, array_like=True, gc=False):
+class Entry(Record, frozen=True, array_like=True, gc=False):
     cost: int  # negative log probability, in quarters of a nat
     tag: str  # part of speech, in jieba's letters
     source: str  # what vouches for the word's pinyin: one of the four below
+    unusual: str = ""  # that pinyin, if it is not the characters' usual readings
 
 
 SETTLED = "settled"  # a dictionary gives one reading
@@ -44,47 +45,53 @@ class StoredShelf(Record, frozen=True, array_like=True):
     """The words that open with one character, each without that character."""
 
     words: str  # with spaces between them
-    entries: list[int]  # in `Tables.entries`
+    entries: list[int]  # in `Tables.entries`, from 1; 0 for what only opens a word
     unusual: dict[str, str]  # pinyin, where that is not the characters' usual readings
 
 
 class Shelf(msgspec.Struct, gc=False):
+    """All that is known of a character, in one place: reading is bound by the speed of memory."""
+
     words: dict[str, Entry]  # What only opens a longer word is here too, as NOT_A_WORD.
-    unusual: dict[str, str]
-    cost: int  # of the character alone
+    alone: Entry
+    usual: str
 
 
-_EMPTY_SHELF = Shelf({}, {}, NOT_A_WORD.cost)
+class Cut(msgspec.Struct, gc=False):
+    """A text in words."""
+
+    words: list[str]  # They join up to the text again.
+    entries: list[Entry]  # of each word
+    readings: list[str]  # of each character, out of context; "" where it is not Chinese
 
 
 class _Shelves(dict[str, Shelf]):
     """Each is unpacked when its character is first met. All at once would delay the first word."""
 
-    def __init__(self, tables: Tables) -> None:
-        self._stored, self._entries = tables.shelves, tables.entries
-        self._entries[self._entries.index(NOT_A_WORD)] = NOT_A_WORD  # known by its identity
+    def __init__(self, tables: Tables, usual: dict[str, str]) -> None:
+        self._stored, self._usual = tables.shelves, usual
+        self._entries = [NOT_A_WORD, *tables.entries]
         self._decode = msgspec.msgpack.Decoder(StoredShelf).decode
 
     def __missing__(self, character: str) -> Shelf:
-        shelf = _EMPTY_SHELF
+        words = {}
         if character in self._stored:
             stored = self._decode(self._stored[character])
             entries = map(self._entries.__getitem__, stored.entries)
             words = dict(zip(stored.words.split(" "), entries, strict=True))
-            shelf = Shelf(words, stored.unusual, words.get("", NOT_A_WORD).cost)
-        self[character] = shelf
-        return shelf
+            for word, pinyin in stored.unusual.items():
+                words[word] = replace(words[word], unusual=pinyin)
+        alone, usual = words.get("", NOT_A_WORD), self._usual.get(character, "")
+        return self.setdefault(character, Shelf(words, alone, usual))
 
 
 class Dictionary:
-    """The words of two characters or more, and the characters that are words by themselves."""
-
     def __init__(self, tables: Tables) -> None:
         self.usual: dict[str, str] = {}
         for pinyin, characters in tables.characters.items():
             self.usual.update(dict.fromkeys(characters, pinyin))
         self.simplified = dict(zip(tables.traditional, tables.simplified, strict=True))
-        self._initials, self._shelves = tables.shelves.keys(), _Shelves(tables)
+        self._initials, self._shelves = tables.shelves.keys(), _Shelves(tables, self.usual)
 
     def __contains__(self, word: str) -> bool:
         return self.entry(word) is not NOT_A_WORD
@@ -99,40 +106,44 @@ class Dictionary:
 
     def pinyin(self, word: str) -> list[str]:
         """One reading for each character, out of context; "" where it is not Chinese."""
-        return self.pinyin_of_text(word, [word])
+        return self.entry(word).unusual.split() or [self.usual.get(each, "") for each in word]
 
-    def pinyin_of_text(self, text: str, words: list[str]) -> list[str]:
-        """What `pinyin` gives for each of the words that join up to `text`, in one list."""
-        readings = list(map(self.usual.get, text, repeat("")))
-        shelves, end = self._shelves, 0
-        for word in words:
-            end += len(word)
-            if len(word) > 1 and (unusual := shelves[word[0]].unusual.get(word[1:])):
-                readings[end - len(word) : end] = unusual.split(" ")
-        return readings
-
-    def segment(self, text: str) -> list[str]:
-        """The most probable words under a unigram model. They join up to `text` again."""
-        size, shelves = len(text), self._shelves
+    def cut(self, text: str) -> Cut:
+        """The most probable words under a unigram model."""
+        size = len(text)
+        characters = list(text)
+        shelves = list(map(self._shelves.__getitem__, characters))
         costs = [0] * (size + 1)  # of the best path from each place to the end
-        ends = list(range(1, size + 1))  # of the first word of that path
-        best, start, following = 0, size, "\0"
-        for character in reversed(text):
-            start -= 1
-            shelf = shelves[character]
-            best += shelf.cost
-            entry, end = shelf.words.get(following), start + 2
-            while entry:
-                if entry is not NOT_A_WORD and (cost := entry.cost + costs[end]) <= best:
-                    best, ends[start] = cost, end
-                end += 1
-                entry = shelf.words.get(text[start + 1 : end]) if end <= size else None
-            costs[start], following = best, character
-        words = []
+        longer: list[tuple[int, Entry] | None] = [None] * size  # where that opens with a word
+        best, following = 0, "\0"
+        for start in range(size - 1, -1, -1):
+            shelf = shelves[start]
+            best += shelf.alone.cost
+            if following in shelf.words:
+                entry: Entry | None = shelf.words[following]
+                end = start + 2
+                while entry is not None:
+                    if entry is not NOT_A_WORD and (cost := entry.cost + costs[end]) <= best:
+                        best, longer[start] = cost, (end, entry)
+                    end += 1
+                    entry = shelf.words.get(text[start + 1 : end]) if end <= size else None
+            costs[start] = best
+            following = characters[start]
+
+        words, entries, readings = [], [], [shelf.usual for shelf in shelves]
+        start = 0
         while start < size:
-            words.append(text[start : ends[start]])
-            start = ends[start]
-        return words
+            if word := longer[start]:
+                end, entry = word
+                words.append(text[start:end])
+                if entry.unusual:
+                    readings[start:end] = entry.unusual.split()
+            else:
+                end, entry = start + 1, shelves[start].alone
+                words.append(characters[start])
+            entries.append(entry)
+            start = end
+        return Cut(words, entries, readings)
 
 
 def read_data(name: str) -> bytes:

@@ -23,9 +23,9 @@ _INITIALS = re.compile("[A-Z]{2,}")
 
 def _words_and_readings(text: str, polyphones: Polyphones) -> tuple[list[str], list[str]]:
     if polyphones == "paper" and text:
-        from kouji.text.g2pm import paper_readings
+        from kouji.text.g2pm import paper_readings  # Slow to load, and seldom wanted.
 
-        return load_dictionary().segment(text), paper_readings(text)
+        return load_dictionary().cut(text).words, paper_readings(text)
     return load_chooser().read(text)
 
 

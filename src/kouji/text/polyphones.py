@@ -1,11 +1,11 @@
 """Choose among the readings of a character, and so among the ways to cut the text around it.
 
 The dictionary decides for a word that has one reading and is surely a word. Elsewhere a log-linear
-model weighs the dictionary, the rules of grammar and the surroundings, and asks g2pM if unsure.
+model weighs the dictionary, the rules of grammar and the surroundings.
 """
 
 from functools import cache
-from itertools import pairwise, repeat
+from itertools import pairwise
 from operator import add
 
 import msgspec
@@ -21,11 +21,10 @@ from kouji.text.dictionary import (
     read_data,
 )
 from kouji.text.sites import ALONE, Rival, Site, Watched, features, rival_of, ruling, sites, votes
-from kouji.text.surroundings import Matrix, load_encoder
+from kouji.text.surroundings import Matrix, around, load_encoder
 
 STEPS_PER_NAT = 32  # weights are stored as integers
 _DECISIVE = 4.0  # nats; with such a lead, encoding the surroundings would change nothing
-G2PM_WEIGHT, G2PM_FLOOR = 0.5, -8.0  # the floor is in nats; g2pM is far too sure of itself
 
 
 class Polyphone(Record, frozen=True):
@@ -35,7 +34,6 @@ class Polyphone(Record, frozen=True):
     weights: list[dict[str, int]]  # by feature
     directions: Matrix  # [readings - 1, size of the encoded surroundings]
     typical_likeness: list[float]  # what the surroundings add to each reading, on average
-    margins: tuple[float, float]  # nats of lead below which g2pM is asked: in speech, in prose
 
 
 class Model(Record, frozen=True):
@@ -88,25 +86,26 @@ class Chooser:
     def read(self, text: str) -> tuple[list[str], list[str]]:
         """The words of `text`, and a dictionary reading for each of its characters."""
         dictionary = self._dictionary
-        words = dictionary.segment(text)
-        readings = dictionary.pinyin_of_text(text, words)
-        chosen, cuts = {}, set()
-        for site in sites(text, words, readings, self._watched, dictionary):
+        cut = dictionary.cut(text)
+        chosen, breaks = {}, set()
+        for site in sites(text, cut, self._watched):
             if doubt := doubt_about(site, self._model, dictionary):
                 reading = chosen[site.position] = self.choose(site, doubt)
                 false_word = site.standing == SETTLED or site.character in self._model.straddling
                 if doubt.rival and false_word and reading.lstrip(UNSTRESSED) != site.listed:
-                    cuts.add(site.position - site.offset + doubt.rival.cut)
-        if cuts:
-            words = self._cut_again(text, cuts)
-            readings = dictionary.pinyin_of_text(text, words)
+                    breaks.add(site.position - site.offset + doubt.rival.cut)
+        words, readings = self._cut_again(text, breaks) if breaks else (cut.words, cut.readings)
         for position, reading in chosen.items():
             readings[position] = _with_stress_of(readings[position], reading)
         return words, readings
 
-    def _cut_again(self, text: str, cuts: set[int]) -> list[str]:
-        spans = pairwise([0, *sorted(cuts), len(text)])
-        return [word for start, end in spans for word in self._dictionary.segment(text[start:end])]
+    def _cut_again(self, text: str, breaks: set[int]) -> tuple[list[str], list[str]]:
+        words, readings = [], []
+        for start, end in pairwise([0, *sorted(breaks), len(text)]):
+            cut = self._dictionary.cut(text[start:end])
+            words += cut.words
+            readings += cut.readings
+        return words, readings
 
     def choose(self, site: Site, doubt: Doubt) -> str:
         if site.character not in self._model.polyphones:
@@ -115,44 +114,27 @@ class Chooser:
         ruled = doubt.ruled.lstrip(UNSTRESSED)
         if site.listed not in polyphone.readings or (ruled and ruled not in polyphone.readings):
             return doubt.ruled or site.listed  # A reading that only this word or rule has.
-        scores = self._with_second_opinion(self.scores(site, doubt), site, polyphone)
+        scores = self._scores(site, doubt, polyphone)
         best = polyphone.readings[scores.index(max(scores))]
         return doubt.ruled if doubt.ruled == UNSTRESSED + best else best
 
-    def scores(self, site: Site, doubt: Doubt) -> list[float]:
+    def _scores(self, site: Site, doubt: Doubt, polyphone: Polyphone) -> list[float]:
         """The log odds of each of the character's readings."""
-        polyphone, voters = self._polyphone(site.character), votes(site, doubt.rule, doubt.rival)
-        left, right = site.surroundings()
+        readings, voters = polyphone.readings, votes(site, doubt.rule, doubt.rival)
+        left, right = around(site.text, site.position)
         found = features(site, left, right, voters, self._dictionary)
         scores = [0.0]
-        scores += [sum(map(row.get, found, repeat(0))) / STEPS_PER_NAT for row in polyphone.weights]
+        for weights in polyphone.weights:
+            scores.append(sum(filter(None, map(weights.get, found))) / STEPS_PER_NAT)
         for voter, reading in voters:
-            if reading in polyphone.readings:
-                scores[polyphone.readings.index(reading)] += self._model.trust[
-                    voter.partition(" ")[0]
-                ]
-        likeness = polyphone.typical_likeness
-        if _lead([*map(add, scores, likeness, strict=True)]) < _DECISIVE:
-            encoded = load_encoder().encode(left, right)
-            likeness = [0.0, *(self._directions(site.character) @ encoded).tolist()]
-        return [*map(add, scores, likeness, strict=True)]
-
-    @staticmethod
-    def _with_second_opinion(scores: list[float], site: Site, polyphone: Polyphone) -> list[float]:
-        if _lead(scores) >= polyphone.margins[site.formal]:
-            return scores
-        from kouji.text.g2pm import log_odds  # Most sentences never need it.
-
-        opinions = log_odds(site.text, site.position, polyphone.readings)
-        return [
-            score + G2PM_WEIGHT * max(opinion, G2PM_FLOOR)
-            for score, opinion in zip(scores, opinions, strict=True)
-        ]
-
-
-def _lead(scores: list[float]) -> float:
-    *_, second, best = sorted(scores)
-    return best - second
+            if reading in readings:
+                scores[readings.index(reading)] += self._model.trust[voter.partition(" ")[0]]
+        typical = list(map(add, scores, polyphone.typical_likeness, strict=True))
+        *_, second, best = sorted(typical)
+        if best - second >= _DECISIVE:
+            return typical
+        likeness = self._directions(site.character) @ load_encoder().encode(left, right)
+        return list(map(add, scores, [0.0, *likeness.tolist()], strict=True))
 
 
 def _with_stress_of(listed: str, chosen: str) -> str:

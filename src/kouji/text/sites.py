@@ -7,8 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from kouji.text.contexts import Rule, rules_for
-from kouji.text.dictionary import NOT_A_WORD, SETTLED, UNSTRESSED, Dictionary
-from kouji.text.surroundings import FAR, STOP, around
+from kouji.text.dictionary import NOT_A_WORD, SETTLED, UNSTRESSED, Cut, Dictionary
 
 ALONE = "alone"  # the standing of a character that is a word by itself
 CLOSE_MARGIN = 28  # quarters of a nat; a worse way of cutting the text is no rival
@@ -49,42 +48,29 @@ class Site(msgspec.Struct, frozen=True, gc=False):
     listed: str  # the dictionary's reading of it in this word
     standing: str  # what vouches for that reading
 
-    @property
-    def formal(self) -> bool:
-        nearby = self.text[max(self.position - FAR, 0) : self.position + FAR]
-        return len(self.text) >= _SHORTEST_FORMAL and not _CONVERSATION.search(nearby)
-
     def pairs(self) -> tuple[str, str]:
         """The character with each of its neighbours."""
         text, position = self.text, self.position
         return text[position - 1 : position + 1], text[position : position + 2]
 
-    def surroundings(self) -> tuple[str, str]:
-        """FAR characters on either side."""
-        return around(self.text, self.position)
 
-
-def sites(
-    text: str, words: list[str], readings: list[str], watched: Watched, dictionary: Dictionary
-) -> Iterator[Site]:
-    """The watched places in `text`, which `words` join up to and which is read as `readings`."""
+def sites(text: str, cut: Cut, watched: Watched) -> Iterator[Site]:
+    """The watched places in a text."""
     anywhere, in_settled_words, settled_words = watched
-    neighbours, end = ["", *words, ""], 0
+    words, end = cut.words, 0
     for index, word in enumerate(words):
         end += len(word)
         if anywhere.isdisjoint(word):
             continue
-        standing = dictionary.entry(word).source if len(word) > 1 else ALONE
+        standing = cut.entries[index].source if len(word) > 1 else ALONE
         characters = anywhere if standing != SETTLED or word in settled_words else in_settled_words
-        if characters.isdisjoint(word):
-            continue
-        before, after, start = neighbours[index], neighbours[index + 2], end - len(word)
         for offset, character in enumerate(word):
             if character in characters:
-                listed = readings[start + offset].lstrip(UNSTRESSED)
-                yield Site(
-                    character, text, start + offset, offset, word, before, after, listed, standing
-                )
+                position = end - len(word) + offset
+                before = words[index - 1] if index else ""
+                after = words[index + 1] if end < len(text) else ""
+                listed = cut.readings[position].lstrip(UNSTRESSED)
+                yield Site(character, text, position, offset, word, before, after, listed, standing)
 
 
 def rival_of(site: Site, dictionary: Dictionary) -> Rival | None:
@@ -167,9 +153,8 @@ def features(
         found.append("foreign")
     if _PLACE_ENDING.match(right):
         found.append("place")
-    if site.formal:
+    if len(site.text) >= _SHORTEST_FORMAL and not _CONVERSATION.search(left + right):
         found.append("formal")
-    found += {*left[-6:], *right[:6]} - {STOP}
     if site.standing != ALONE:
         tag = part_of_speech(site.word, dictionary)
         return [*found, f"w={site.word}{site.offset}", f"t={tag}{min(site.offset, 1)}"]

@@ -57,8 +57,8 @@ class Encoder:
     def __init__(self, weights: Weights) -> None:
         self._rows = {character: row for row, character in enumerate(weights.characters, 1)}
         self._embeddings, self._output = weights.embeddings.array(), weights.output.array()
-        *_, self._bias = hidden = weights.hidden.array()
-        self._hidden = hidden[:-1]
+        hidden = weights.hidden.array()
+        self._hidden, self._bias = hidden[:-1], hidden[-1]
         self._stop = self._embeddings[self._rows[STOP]]
 
     def encode(self, left: str, right: str) -> np.ndarray:
@@ -67,12 +67,12 @@ class Encoder:
         Its parts are the word expected there, the two neighbours, and the topic.
         """
         text = left + right
-        around = self._embeddings.take(list(map(self._rows.get, text, repeat(0))), axis=0)
-        near = around[FAR - NEAR : FAR + NEAR].ravel()
-        expected = np.maximum(near @ self._hidden + self._bias, 0) @ self._output
+        vectors = self._embeddings.take(list(map(self._rows.get, text, repeat(0))), axis=0)
+        hidden = vectors[FAR - NEAR : FAR + NEAR].ravel().dot(self._hidden) + self._bias
+        expected = np.maximum(hidden, 0, out=hidden).dot(self._output)
         stops = text.count(STOP)
-        topic = (_EVERY_PLACE @ around - stops * self._stop) * max(len(text) - stops, 1) ** -0.5
-        return np.concatenate((expected, around[FAR - 1], around[FAR], topic))
+        topic = (_EVERY_PLACE.dot(vectors) - stops * self._stop) * max(2 * FAR - stops, 1) ** -0.5
+        return np.concatenate((expected, vectors[FAR - 1], vectors[FAR], topic))
 
 
 @cache

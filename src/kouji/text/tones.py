@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from kouji.text.dictionary import NOT_A_WORD, load_dictionary
-from kouji.text.normalization.units import MEASURE
+from kouji.text.normalization.units import LABELS, MEASURE
 from kouji.text.patterns import Pattern
 from kouji.text.reading import Boundary, Syllable
 
@@ -17,15 +17,12 @@ _PLAIN_YI = Pattern(
     f"|一(?=点?{_DIGIT}(?<!点一))"  # 一九四八, 一点五, but not 一点一滴
     f"|一(?=[加减乘除]以?{_DIGIT})|(?<={_DIGIT}[加减乘比])一(?![百千万亿])"
     "|(?<=月)一(?=[日号])|一(?=[月级期](?!一)|[号楼审]|单元|路公交|班(?![人车飞])|年级|等[奖功])"
-    "|一(?=线城|季度|把手|战(?![成到])|[哥姐]|环路|中(?![午年]))"
-    f"|一(?=[和与及或的]|[到至比](?:{_DIGIT}|[十两百]))|(?<=从)一(?=[数加写排念]到)"
+    "|^一(?=是)|一(?=队[和与对])|一(?=线城|季度|把手|战(?![成到])|[哥姐]|环路|中(?![午年]))"
+    f"|一(?=[和与及或的]|[到至比](?:{_DIGIT}|[十两百]))|(?<=从)一(?=[数加写排念]到|开始[数编计])"
     "|(?<=[数说独以举杀挂闻])一(?=[数不无]二|[当知]十|反三|儆百|漏万)"
 )
 # After these, 一 says which one, unless it counts something or begins a word of its own.
-_LABELLED_YI = Pattern(
-    "(?:[图表例式卷题]|选项|方[案法式]|步骤|附[件录]|问题|阶段|版本|类型|条件|情[况形景]|场景|练习|实验"
-    "|任务|模[块式]|材料|要点|原因|误区|技巧|建议|规则|定理|性质|假设|观点|[等大小]于|[乘除]以)一"
-)
+_LABELLED_YI = Pattern(f"(?:{LABELS}|[等大小]于|[乘除]以)一")
 _ENDS_A_LABEL = Pattern("[是为更最不没也可能有在里比已]|所[示列]")
 _COUNTED_OR_AT_ONCE = Pattern(
     "(?!所[示列]|里|成[本功]|更|支持|包[含括]|分[为析别]|重)"
@@ -38,6 +35,7 @@ _YI_OR_BU = re.compile("[一不]")
 _THIRDS = re.compile("3(?:5?3)+")  # perhaps with an erhua between them
 _VERB_TWICE = re.compile(r"(.)\1")
 _ALSO_VERBS = "等比量数点尝"  # which the dictionary files under another part of speech
+_NO_VERBS_TWICE = "整可统活死通框习融弯窝哗鼓安维断"  # 整整 and 统统 are words of their own
 # Their weak second syllable was a third tone, but no longer changes the first.
 _STAY_LOW = "姐奶婶嫂姥宝痒耳马"
 
@@ -90,6 +88,7 @@ def _lighten_repeated_verbs(phrase: list[Syllable], text: str, fixed: set[int]) 
         verb = (
             tag[0] in "vnxl"
             and tag != "nr"
+            and twice[1] not in _NO_VERBS_TWICE
             and _is_verb(twice[1])
             and first.citation == second.citation
         )
@@ -137,8 +136,8 @@ def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
             for first, second in _pairs_in_word(word):
                 _raise_before_third(first, second, fixed)
     for later, earlier in pairwise(reversed(words)):
-        # Fluent speakers run on from the end of a longer word, and into an object: 给/我/买.
-        runs_on = len(earlier) > 1 or (len(later) == 1 and later[0].character in "我你")
+        # Fluent speakers run on into a word of one syllable that is itself raised: 给/我/买.
+        runs_on = len(later) == 1 and (len(earlier) > 1 or later[0].character not in "很好挺")
         _raise_before_third(earlier[-1], later[0], fixed, even_if_raised=runs_on)
 
 
