@@ -10,32 +10,40 @@ from kouji.text import read
 CASES = Path(__file__).with_name("cases")
 
 
-def lines(name):
-    found = (CASES / name).read_text(encoding="utf-8").splitlines()
-    return [line for line in found if line and not line.startswith("#")]
-
-
 def rows(name):
-    return [line.split("\t") for line in lines(name)[1:]]
+    (section,) = sections(name)
+    return [line.split("\t") for line in section[1:]]
 
 
 def words_of(text):
     return "".join(filter(str.isalnum, read(text).text))
 
 
-@pytest.mark.parametrize("case", lines("normalization.txt"))
-def test_text_is_written_out(case):
-    text, expected = case.split(" > ")
-    assert words_of(text) == expected
+def sections(name):
+    """The lines under each heading. A test for each line would take longer than reading it."""
+    parts = (CASES / name).read_text(encoding="utf-8").split("\n\n")
+    found = ([line for line in part.splitlines() if not line.startswith("#")] for part in parts)
+    return [section for section in found if section]
 
 
-@pytest.mark.parametrize("case", " ".join(lines("pronunciation.txt")).split())
-def test_characters_are_pronounced(case):
+@pytest.mark.parametrize("section", sections("normalization.txt"))
+def test_text_is_written_out(section):
+    expected = dict(case.split(" > ") for case in section)
+    assert {text: words_of(text) for text in expected} == expected
+
+
+def as_said(case):
+    """The case with Kouji's pinyin in place of each label."""
     characters, labels = zip(*re.findall(r"(.)((?<![ -~])[a-z]+[1-5])?", case), strict=True)
+    assert any(labels)
     said = {syllable.start: syllable.pinyin for syllable in read("".join(characters)).syllables}
-    expected = {index: label for index, label in enumerate(labels) if label}
-    assert expected
-    assert {index: said[index] for index in expected} == expected
+    return "".join(c + (labels[index] and said[index]) for index, c in enumerate(characters))
+
+
+@pytest.mark.parametrize("section", sections("pronunciation.txt"))
+def test_characters_are_pronounced(section):
+    cases = " ".join(section).split()
+    assert [said for case in cases if (said := as_said(case)) != case] == []
 
 
 @pytest.mark.parametrize(("kind", "text", "accepted"), rows("tn.tsv"))
