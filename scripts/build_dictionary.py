@@ -94,7 +94,7 @@ def inherit_readings(
         return entries.get(word, NOT_A_WORD).cost
 
     for word, entry in entries.items():
-        if len(word) == 3 and entry.source in (LISTED, UNLISTED):
+        if len(word) == 3 and entry.source in (LISTED, UNLISTED) and word[2] not in "的地":
             prefixed = cost(word[0]) + cost(word[1:]) < cost(word[:2]) + cost(word[2])
             start = int(prefixed or word[2] == "子")
             part = word[start : start + 2]
@@ -176,7 +176,7 @@ def build_tables() -> Tables:
             count, source = max(count, OWN), SETTLED
         if word in ambiguous:
             source = DISPUTED
-        if not all(map(is_syllable, pinyin)):
+        if not all(is_syllable(syllable.lstrip(UNSTRESSED)) for syllable in pinyin):
             pinyin, source = usual, UNLISTED
         if pinyin != usual:
             pinyin = [citation_form(c, p, characters[c]) for c, p in zip(word, pinyin, strict=True)]

@@ -17,7 +17,7 @@ from kouji.text.surroundings import Matrix
 
 OWN_LABELS = Path(__file__).with_name("reading_data")
 LEARNT_FROM, SCORED = ("cpp/train", "cpp/dev", "g2pl/train"), ("cpp/test", "g2pl/dev")
-_LABELLED = re.compile(r"(.)((?<![ -~])[a-z]+[1-5])?")
+_LABELLED = re.compile(r"(.)((?<![ -~])·?[a-z]+[1-5])?")
 
 Readings = list[list[str]]  # the alternatives for each character of a word
 

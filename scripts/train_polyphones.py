@@ -1,4 +1,4 @@
-"""Train the polyphone model, polyphones.msgpack, in about two CPU minutes.
+"""Train the polyphone model, polyphones.msgpack, in about a CPU minute.
 
 It learns from CPP train and dev, g2pL train, hsk-sentences-audio and reading_data/. With --validate
 it writes nothing, and prints the accuracy on a fifth of those sets that it has left out instead.
@@ -51,9 +51,9 @@ MOST_OF_A_READING = {"mined": 500, "phrase": 60}
 SURROUNDINGS_SCALES = np.repeat([2.0, 1.0, 1.0, 1.4], 64)  # of the encoding's four parts
 FEATURE_SCALE = 0.7
 TRUST = {
-    "settled": 3.5, "disputed": 1.0, "listed": 1.5, "unlisted": 0.3, "alone": 0.3, "rule": 4.0,
-    "cut0": -2.0, "cut1": -1.5, "cut2": -0.8, "cut3": 0.0,
-    "rival0": 0.6, "rival1": 0.3, "rival2": 0.0, "rival3": 0.0,
+    "settled": 2.6, "disputed": 0.75, "listed": 1.1, "unlisted": 0.2, "alone": 0.2, "rule": 3.0,
+    "cut0": -1.5, "cut1": -1.1, "cut2": -0.6, "cut3": 0.0,
+    "rival0": 0.45, "rival1": 0.2, "rival2": 0.0, "rival3": 0.0,
 }  # fmt: skip
 COMMON = 36  # a cost below which a character is given only the readings that examples show
 SMALLEST_STEP = 3  # smaller weights are not stored
