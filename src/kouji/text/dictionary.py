@@ -61,7 +61,8 @@ class Cut(msgspec.Struct, gc=False):
     """A text in words."""
 
     words: list[str]  # They join up to the text again.
-    entries: list[Entry]  # of each word
+    ends: list[int]  # of each word, in the text
+    entries: list[Entry]
     readings: list[str]  # of each character, out of context; "" where it is not Chinese
 
 
@@ -130,7 +131,7 @@ class Dictionary:
             costs[start] = best
             following = characters[start]
 
-        words, entries, readings = [], [], [shelf.usual for shelf in shelves]
+        words, ends, entries, readings = [], [], [], [shelf.usual for shelf in shelves]
         start = 0
         while start < size:
             if word := longer[start]:
@@ -141,9 +142,10 @@ class Dictionary:
             else:
                 end, entry = start + 1, shelves[start].alone
                 words.append(characters[start])
+            ends.append(end)
             entries.append(entry)
             start = end
-        return Cut(words, entries, readings)
+        return Cut(words, ends, entries, readings)
 
 
 def read_data(name: str) -> bytes:

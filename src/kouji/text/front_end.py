@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import Literal
 
 from kouji.text.dictionary import UNSTRESSED, load_dictionary
@@ -21,11 +20,11 @@ _LATIN = re.compile("[A-Za-z]")
 _INITIALS = re.compile("[A-Z]{2,}")
 
 
-def _words_and_readings(text: str, polyphones: Polyphones) -> tuple[list[str], list[str]]:
+def _word_ends_and_readings(text: str, polyphones: Polyphones) -> tuple[list[int], list[str]]:
     if polyphones == "paper" and text:
         from kouji.text.g2pm import paper_readings  # Slow to load, and seldom wanted.
 
-        return load_dictionary().cut(text).words, paper_readings(text)
+        return load_dictionary().cut(text).ends, paper_readings(text)
     return load_chooser().read(text)
 
 
@@ -81,17 +80,17 @@ def _given_syllables(written: Normalized, position: int, given: Given) -> list[S
     ]
 
 
-def _word_ends(written: Normalized, words: list[str]) -> list[Boundary]:
+def _boundaries(written: Normalized, word_ends: list[int]) -> list[Boundary]:
     """What follows each character, punctuation aside."""
     boundaries, between_words = [Boundary.NONE] * len(written.text), Boundary.WORD
-    for end in accumulate(map(len, words)):
+    for end in word_ends:
         boundaries[end - 1] = between_words
     for start, given in written.given.items():
         if given.whole_word:
             inside = [Boundary.NONE] * (given.length - 1)
             boundaries[start : start + given.length] = [*inside, Boundary.WORD]
             boundaries[start - 1] = Boundary.WORD
-    for initials in _INITIALS.finditer(written.text):
+    for initials in _INITIALS.finditer(written.text) if written.given else ():
         boundaries[initials.start() : initials.end() - 1] = [Boundary.NONE] * (len(initials[0]) - 1)
     for position in written.breaths:
         if position:
@@ -104,9 +103,9 @@ def read_sentence(
 ) -> tuple[Boundary, Reading]:
     """The pause that any marks before the first syllable make, and the reading."""
     text, starts, ends = written.text, written.starts, written.ends
-    words, readings = _words_and_readings(text, polyphones)
+    word_ends, readings = _word_ends_and_readings(text, polyphones)
     _add_latin_words(written, english)
-    boundaries = _word_ends(written, words)
+    boundaries = _boundaries(written, word_ends)
     opening, resume = Boundary.NONE, 0
     syllables: list[Syllable] = []
     unchanging: list[Syllable] = []
@@ -131,7 +130,8 @@ def read_sentence(
             start, end, boundary = starts[position], ends[position], boundaries[position]
             syllables.append(Syllable(text[position], pinyin, citation, start, end, boundary))
         elif syllables:
-            syllables[-1].boundary = stronger(syllables[-1].boundary, pause_at(text, position))
+            last = syllables[-1]
+            last.boundary = stronger(last.boundary, pause_at(text, position))
         else:
             opening = stronger(opening, pause_at(text, position))
     apply_sandhi(syllables, unchanging)
@@ -142,7 +142,7 @@ def dictionary_words() -> Iterator[tuple[str, list[str]]]:
     """Every character and word of the dictionary, with its pinyin as spoken on its own."""
     dictionary = load_dictionary()
     for word in sorted({*dictionary.usual, *dictionary, *dictionary.simplified}):
-        simplified = "".join(dictionary.simplified.get(character, character) for character in word)
+        simplified = dictionary.simplified.get(word, word)  # Only lone characters are traditional.
         readings = dictionary.pinyin(simplified)
         if all(readings):
             syllables = [

@@ -2,8 +2,8 @@
 
 import re
 from functools import lru_cache, reduce
-from itertools import accumulate
-from typing import NamedTuple
+
+import msgspec
 
 from kouji.text.characters import fold
 from kouji.text.dictionary import load_dictionary
@@ -78,14 +78,14 @@ def _cut_without_a_full_stop(text: str, start: int, limit: int) -> int:
             return places[-1]
     if runs := list(_PLAIN_RUN.finditer(text, start, limit)):
         # Between two words, and far enough from any digits that they keep their context.
-        words = load_dictionary().cut(fold(runs[-1][0])).words
-        ends = accumulate(map(len, words), initial=runs[-1].start())
-        return max(end for end in ends if end <= runs[-1].end() - 6)
+        run = runs[-1]
+        ends = load_dictionary().cut(fold(run[0])).ends
+        return run.start() + max(end for end in ends if end <= len(run[0]) - 6)
     loose = _LOOSE_JOINT.finditer(text, start + LONGEST_PIECE // 2, limit)
     return max((found.end() for found in loose), default=limit)
 
 
-class Piece(NamedTuple):
+class Piece(msgspec.Struct, frozen=True, gc=False):
     text: str
     start: int  # in all the text
     before: str  # the text that leads up to it

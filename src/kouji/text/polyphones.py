@@ -83,8 +83,8 @@ class Chooser:
     def _decode(self, character: str) -> Polyphone:
         return msgspec.msgpack.decode(self._model.polyphones[character], type=Polyphone)
 
-    def read(self, text: str) -> tuple[list[str], list[str]]:
-        """The words of `text`, and a dictionary reading for each of its characters."""
+    def read(self, text: str) -> tuple[list[int], list[str]]:
+        """Where the words of `text` end, and a dictionary reading for each of its characters."""
         dictionary = self._dictionary
         cut = dictionary.cut(text)
         chosen, breaks = {}, set()
@@ -94,18 +94,18 @@ class Chooser:
                 false_word = site.standing == SETTLED or site.character in self._model.straddling
                 if doubt.rival and false_word and reading.lstrip(UNSTRESSED) != site.listed:
                     breaks.add(site.position - site.offset + doubt.rival.cut)
-        words, readings = self._cut_again(text, breaks) if breaks else (cut.words, cut.readings)
+        ends, readings = self._cut_again(text, breaks) if breaks else (cut.ends, cut.readings)
         for position, reading in chosen.items():
             readings[position] = _with_stress_of(readings[position], reading)
-        return words, readings
+        return ends, readings
 
-    def _cut_again(self, text: str, breaks: set[int]) -> tuple[list[str], list[str]]:
-        words, readings = [], []
+    def _cut_again(self, text: str, breaks: set[int]) -> tuple[list[int], list[str]]:
+        ends, readings = [], []
         for start, end in pairwise([0, *sorted(breaks), len(text)]):
             cut = self._dictionary.cut(text[start:end])
-            words += cut.words
+            ends += [start + each for each in cut.ends]
             readings += cut.readings
-        return words, readings
+        return ends, readings
 
     def choose(self, site: Site, doubt: Doubt) -> str:
         if site.character not in self._model.polyphones:

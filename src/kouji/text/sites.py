@@ -1,7 +1,9 @@
 """A polyphone in its sentence, and the evidence there is for each of its readings."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import compress, count
 from typing import NamedTuple
 
 import msgspec
@@ -57,20 +59,16 @@ class Site(msgspec.Struct, frozen=True, gc=False):
 def sites(text: str, cut: Cut, watched: Watched) -> Iterator[Site]:
     """The watched places in a text."""
     anywhere, in_settled_words, settled_words = watched
-    words, end = cut.words, 0
-    for index, word in enumerate(words):
-        end += len(word)
-        if anywhere.isdisjoint(word):
-            continue
+    words = cut.words
+    for position in compress(count(), map(anywhere.__contains__, text)):
+        index = bisect(cut.ends, position)
+        character, word, end = text[position], words[index], cut.ends[index]
         standing = cut.entries[index].source if len(word) > 1 else ALONE
-        characters = anywhere if standing != SETTLED or word in settled_words else in_settled_words
-        for offset, character in enumerate(word):
-            if character in characters:
-                position = end - len(word) + offset
-                before = words[index - 1] if index else ""
-                after = words[index + 1] if end < len(text) else ""
-                listed = cut.readings[position].lstrip(UNSTRESSED)
-                yield Site(character, text, position, offset, word, before, after, listed, standing)
+        if standing != SETTLED or character in in_settled_words or word in settled_words:
+            before = words[index - 1] if index else ""
+            after = words[index + 1] if end < len(text) else ""
+            offset, listed = position + len(word) - end, cut.readings[position].lstrip(UNSTRESSED)
+            yield Site(character, text, position, offset, word, before, after, listed, standing)
 
 
 def rival_of(site: Site, dictionary: Dictionary) -> Rival | None:

@@ -1,7 +1,7 @@
 """Tones as they are spoken: repeated verbs, 一, 不, and third tones in a row."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from kouji.text.dictionary import NOT_A_WORD, load_dictionary
@@ -99,9 +99,7 @@ def _lighten_repeated_verbs(phrase: list[Syllable], text: str, fixed: set[int]) 
 def _raise_before_third(
     first: Syllable, second: Syllable, fixed: set[int], even_if_raised: bool = False
 ) -> None:
-    if first.pinyin[-1] != "3" or id(first) in fixed:
-        return
-    if second.citation[-1] != "3":
+    if first.pinyin[-1] != "3" or second.citation[-1] != "3" or id(first) in fixed:
         return
     weakened = second.pinyin[-1] == "5" and first.character not in _STAY_LOW
     if second.pinyin[-1] == "3" or weakened or (even_if_raised and second.pinyin[-1] == "2"):
@@ -118,19 +116,22 @@ def _pairs_in_word(word: list[Syllable]) -> list[tuple[Syllable, Syllable]]:
     return pairs[::2] + pairs[1::2]
 
 
-def _words_without_erhua(phrase: list[Syllable]) -> list[list[Syllable]]:
-    words: list[list[Syllable]] = [[]]
-    for syllable in phrase:
+def _words_in_phrases(syllables: list[Syllable]) -> Iterator[list[list[Syllable]]]:
+    """The words between pauses, without any erhua."""
+    phrase: list[list[Syllable]] = [[]]
+    for syllable in syllables:
         if syllable.pinyin != "r5":
-            words[-1].append(syllable)
-        if syllable.boundary and words[-1]:
-            words.append([])
-    return [word for word in words if word]
+            phrase[-1].append(syllable)
+        if syllable.boundary > Boundary.WORD:
+            yield list(filter(None, phrase))
+            phrase = [[]]
+        elif syllable.boundary:
+            phrase.append([])
+    yield list(filter(None, phrase))
 
 
-def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
+def _apply_third_tone_sandhi(words: list[list[Syllable]], fixed: set[int]) -> None:
     """From the inside out, so that 展览/馆 is 2-2-3 while 小/老虎 and 我/很/好 are 3-2-3."""
-    words = _words_without_erhua(phrase)
     for word in words:
         if len(word) > 1:
             for first, second in _pairs_in_word(word):
@@ -141,30 +142,28 @@ def _apply_third_tone_sandhi(phrase: list[Syllable], fixed: set[int]) -> None:
         _raise_before_third(earlier[-1], later[0], fixed, even_if_raised=runs_on)
 
 
-def _speak_phrase(phrase: list[Syllable], text: str, tones: str, fixed: set[int]) -> None:
-    if _VERB_TWICE.search(text):
-        _lighten_repeated_verbs(phrase, text, fixed)
+def _change_words(phrase: list[Syllable], text: str, fixed: set[int]) -> None:
+    _lighten_repeated_verbs(phrase, text, fixed)
     for found in _YI_OR_BU.finditer(text):
         syllable = phrase[found.start()]
         if syllable.pinyin in ("yi1", "bu4") and id(syllable) not in fixed:
             tone_of = _tone_of_yi if found[0] == "一" else _tone_of_bu
             syllable.pinyin = _in_tone(syllable.pinyin, tone_of(phrase, text, found.start()))
-    for thirds in _THIRDS.finditer(tones):
-        start, end = thirds.span()  # widened to whole words
-        while start and not phrase[start - 1].boundary:
-            start -= 1
-        while end < len(phrase) and not phrase[end - 1].boundary:
-            end += 1
-        _apply_third_tone_sandhi(phrase[start:end], fixed)
 
 
 def apply_sandhi(syllables: list[Syllable], unchanging: Iterable[Syllable] = ()) -> None:
     """Change each syllable's `pinyin` to suit its neighbours. No change reaches over a pause."""
-    fixed, start, word = set(map(id, unchanging)), 0, Boundary.WORD
+    fixed, word = set(map(id, unchanging)), Boundary.WORD
     text = "".join([syllable.character[0] for syllable in syllables])
-    tones = "".join([syllable.citation[-1] for syllable in syllables])
-    pauses = [end for end, syllable in enumerate(syllables, 1) if syllable.boundary > word]
-    for end in (*pauses, len(syllables)):
-        if start < end:
-            _speak_phrase(syllables[start:end], text[start:end], tones[start:end], fixed)
-        start = end
+    if "一" in text or "不" in text or _VERB_TWICE.search(text):
+        pauses = [end for end, syllable in enumerate(syllables, 1) if syllable.boundary > word]
+        for start, end in pairwise([0, *pauses, len(syllables)]):
+            _change_words(syllables[start:end], text[start:end], fixed)
+    for thirds in _THIRDS.finditer("".join([syllable.citation[-1] for syllable in syllables])):
+        start, end = thirds.span()  # widened to whole words
+        while start and not syllables[start - 1].boundary:
+            start -= 1
+        while end < len(syllables) and not syllables[end - 1].boundary:
+            end += 1
+        for words in _words_in_phrases(syllables[start:end]):
+            _apply_third_tone_sandhi(words, fixed)

@@ -46,9 +46,10 @@ class SourceMap:
             self.length += len(run.said)
 
     def forget(self, position: int) -> None:
-        """Let go of the runs that end before a place in the document."""
-        count = bisect_left(self._runs, position, key=_END)
-        del self._runs[:count], self._plain_starts[:count]
+        """Let go of the runs that end before a place, which the last one has reached."""
+        if len(self._runs) > 1:
+            count = bisect_left(self._runs, position, key=_END)
+            del self._runs[:count], self._plain_starts[:count]
 
     def span(self, plain_start: int, plain_end: int) -> tuple[int, int]:
         """The place in the document of a span of the plain text."""

@@ -2,15 +2,14 @@
 
 from kouji.text.normalization.numerals import say_cardinal, say_count, say_digits, say_time
 from kouji.text.normalization.pairs import Sense, sense_of
-from kouji.text.normalization.rules import Match, follows, is_about, precedes, rule
+from kouji.text.normalization.rules import PART_OF_DAY, Match, follows, is_about, precedes, rule
 
-_PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|傍晚|清晨|夜里|[今明昨][早晚]"
 _MERIDIEM = r"(?: ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z]))"
 _MINUTES, _SECONDS = "['′’]", "(?:[\"″”]|''|′′|’’)"
 
 
 def _part_of_day(match: Match, hour: int) -> str:
-    if not match["half"] or follows(match, _PART_OF_DAY):
+    if not match["half"] or follows(match, PART_OF_DAY):
         return ""
     if match["half"] in "Aa":
         return "凌晨" if hour in (0, 12) else "上午"

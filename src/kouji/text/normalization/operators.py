@@ -8,6 +8,7 @@ from kouji.text.normalization.pairs import Sense, sense_of
 from kouji.text.normalization.rules import (
     DASH,
     HANZI,
+    PART_OF_DAY,
     WEEKDAY,
     Match,
     after,
@@ -30,7 +31,6 @@ _RELATIONS = {
 }  # fmt: skip
 _OPERAND_END = r"[\d)）%²³ⁿ⁰¹⁴-⁹!|π¼-¾]|(?<![A-Za-z])[A-Za-z]"
 _OPERAND_START = r"[-\d(（√|π¼-¾]|[A-Za-z](?![A-Za-z])"
-_PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|次日"
 _BEFORE_A_VALUE = (
     "^|[^一-鿿]|[是为到至于作说得达约有在从和与或比取如数的加减乘除以上去]"
     "|[涨跌增]幅|涨跌|增速|收益率?|[误偏时]差|化合价"
@@ -75,7 +75,7 @@ def dash_between_quantities(match: Match) -> str | None:
         return "到"
     if follows(match, r"(?<![A-Za-z])[QH]\d") and precedes(match, r"[QH]\d"):
         return "到"  # quarters and halves of a year
-    if not precedes(match, rf"(?:[-+¥$€£第]|零下|{_PART_OF_DAY})?\d"):
+    if not precedes(match, rf"(?:[-+¥$€£第]|零下|{PART_OF_DAY})?\d"):
         return None
     if follows(match, r"满\d+元") and "-" in match[0]:
         return "减"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from kouji.text.dictionary import load_dictionary
 from kouji.text.normalization.evidence import BESIDE, Cues, Place, likeliest
-from kouji.text.normalization.rules import DASH, WEEKDAY, Match, compiled, ending
+from kouji.text.normalization.rules import DASH, PART_OF_DAY, WEEKDAY, Match, compiled, ending
 from kouji.text.normalization.units import MEASURE, NOT_A_MEASURE, TEMPERATURE, UNIT
 
 
@@ -48,7 +48,7 @@ _IN_A_ROW = rf"(?:\(\d+\))?(?: ?(?:[、,，和及到至/]|{DASH}) ?| )"  # a tie
 _RUN_REACH = 80  # characters on either side
 
 _COUNTED = f"(?!{NOT_A_MEASURE})(?:{MEASURE}|{UNIT}|[%‰])"
-_PART_OF_DAY = "[上中下]午|[早晚]上?|凌晨|傍晚|清晨|夜里"
+_TIME_OF_DAY = f"{PART_OF_DAY}|[早晚]"
 _EVENT = (
     "开[学业幕售抢奖工播赛课班会始]|放假|[上下]线|上[映市架班课]|发[货售布车放薪]|截[止稿]|出发|到[期货账]"
     "|生效|结束|举[行办]|考试|入[住职学]|离[店职]|退房|返[程校]|报[到名]|预售|还款|扣款|交[稿付房]|停[水电课运]|下单|买的"
@@ -68,14 +68,14 @@ _CUES = {
     ),
     Sense.DATE: Cues(
         before=f"[日展假档会]期|时间|生日|截[止至]到?|[定将已拟]于|[定约]在|[改延迟][到至在]|有效期[至到]?|[今明昨]天|[今明去]年|{WEEKDAY}[(（]?",
-        after=rf"[日号](?![元线码楼])|[(（]?{WEEKDAY}|[当那]天|期间|起|为止|[一-鿿]{{2}}节(?![奏省约点])|的{_TICKET}|{_PART_OF_DAY}|\d\d?[:：]\d\d"
+        after=rf"[日号](?![元线码楼])|[(（]?{WEEKDAY}|[当那]天|期间|起|为止|[一-鿿]{{2}}节(?![奏省约点])|的{_TICKET}|{_TIME_OF_DAY}|\d\d?[:：]\d\d"
         f"|(?:[之以]?[前后]|起|正式|就|才|要|再|统一|准时)*(?:{_EVENT})",
         topic=f"{_EVENT}|日期|活动|假期|会议|航班|[机车门]票|账单|预[约订计]|安排|[推延][迟期]|改[到期]|请假|出差|全场|大促",
     ),
     Sense.TIME: Cues(
-        before=f"{_PART_OF_DAY}|时间|[今明昨后每]天|[日号]|{WEEKDAY}|[可所]以|(?<![大小等高低])于|在",
+        before=f"{_TIME_OF_DAY}|时间|[今明昨后每]天|[日号]|{WEEKDAY}|[可所]以|(?<![大小等高低])于|在",
         after="[开出起到结关准整]|[公发]布|[之以]?[前后]|左右|[AaPp]\\.?[Mm]",
-        topic=f"{_PART_OF_DAY}|[今明昨后每]天|闹钟|营业|直播|几点|现在",
+        topic=f"{_TIME_OF_DAY}|[今明昨后每]天|闹钟|营业|直播|几点|现在",
     ),
     Sense.DURATION: Cues(
         before="[用耗历]时|(?<![校部市局组家队班])长[度达]?(?:只有|约)?|成绩|[纪记]录|配速|[倒]?计时|还剩下?|剩余(?:时间)?"

@@ -16,6 +16,7 @@ HANZI = "一-鿿"
 NUMBER = r"(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d|,\d)|\d+)(?:\.\d+)?"
 DASH = "(?:--|——|[-~—–])"
 WEEKDAY = "(?:周|星期|礼拜)[一二三四五六日天]"
+PART_OF_DAY = "[上中下]午|[早晚]上|凌晨|傍晚|清晨|夜里|[今明昨][早晚]|次日"
 _RANGE_TAIL = re.compile(rf" ?(?:{DASH}|[到至或]) ?-?[\d.,]*\d ?")
 _RANGE_HEAD = re.compile(rf"\d+ ?(?:{DASH}|[到至、]) ?$")
 
@@ -29,9 +30,9 @@ class Rule:
     opens: str = "(?s:.)"  # a regular expression for the first character of any match
 
     @cached_property
-    def compiled(self) -> re.Pattern[str]:
+    def match(self) -> Callable[..., Match | None]:
         """Compiled on first use, because plain Chinese text needs no rule at all."""
-        return re.compile(self.pattern)
+        return re.compile(self.pattern).match
 
 
 def rule(pattern: str, opens: str = r"\d") -> Callable[[Say], Rule]:

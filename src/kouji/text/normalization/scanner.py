@@ -111,7 +111,7 @@ class _Scanner:
         self.copy(position, limit)
 
     def _rules_at(self, position: int) -> list[Rule]:
-        if any(position in stretch for stretch in self._english):
+        if self._english and any(position in stretch for stretch in self._english):
             from kouji.text.english.normalization import RULES
 
             return RULES
@@ -119,9 +119,10 @@ class _Scanner:
 
     def _by_rule(self, position: int, limit: int) -> int | None:
         for candidate in self._rules_at(position):
-            match = candidate.compiled.match(self.folded, position)
-            if match and match.end() > limit:
-                match = candidate.compiled.match(self.folded, position, limit)
+            if not (match := candidate.match(self.folded, position)):
+                continue
+            if match.end() > limit:
+                match = candidate.match(self.folded, position, limit)
             if match and (said := candidate.say(match)) is not None:
                 if said[:1] in _NUMERALS and self._would_join_a_number():
                     self.rewrite(position, match.end(), "、")
@@ -200,9 +201,10 @@ def normalize(
     if lexicon:
         overrides = lexicon.overrides(scanner.folded, beside=overrides)
     position = start
-    for override in (each for each in overrides if each.start >= start):
-        scanner.scan(position, override.start)
-        scanner.apply(override)
-        position = override.end
+    for override in overrides:
+        if override.start >= start:
+            scanner.scan(position, override.start)
+            scanner.apply(override)
+            position = override.end
     scanner.scan(position, len(text))
     return scanner.result
