@@ -208,8 +208,9 @@ def speed(peers: bool) -> None:
 
     corpora = {
         "everyday": unmarked("sentences.txt") * 20,
-        "web": unmarked("g2pl/train.sent")[::34],
-        "Wikipedia": unmarked("cpp/dev.sent")[::10],
+        # Not sentences that the model learnt from, of which it is sure sooner.
+        "web": unmarked("g2pl/dev.sent")[::11],
+        "Wikipedia": unmarked("cpp/test.sent")[::10],
     }
     systems: dict[str, Callable[[str], object]] = {"kouji": read}
     if peers:
