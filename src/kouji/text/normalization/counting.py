@@ -13,7 +13,7 @@ from kouji.text.normalization.rules import (
 from kouji.text.normalization.units import LABELS, MEASURE, NOT_A_MEASURE, RANK, UNIT
 
 _LOOK_AHEAD = 6  # characters, enough to show where the next word ends
-_COUNTED_WORDS = "部分|方面|人份|位数|件套|倍速|分球|分钟|秒钟|点钟|块钱|周[年岁]|[瓶袋盒罐]装"
+_SELDOM_A_MEASURE = "大[学会厦楼]|晚(?![上餐])|期"
 _PARTS_OF_A_PLACE = "排座栋幢区组层室号床厅门列行"
 _PLACE = rf"[\dA-Z]+(?:号?车厢?|[{_PARTS_OF_A_PLACE}]|单元)"
 _BEFORE_A_COUNT = "[有共这那剩差近约每仅]|剩下|至[少多]|最[少多]|[买吃用花换]了"
@@ -27,16 +27,14 @@ _COUNTS_LABELS = "[个张份幅种套道次]"  # 方案2个 is two plans
 
 def opens_with_a_measure(following: str) -> bool:
     """Of the text after a number. The 大 of 大学 and the 对 of 对比 only look like one."""
-    if not (measure := compiled(f"(?!{NOT_A_MEASURE})(?:{MEASURE})").match(following)):
+    if not compiled(f"(?!{NOT_A_MEASURE})(?:{MEASURE})").match(following):
         return bool(compiled(UNIT).match(following))
-    # After a numeral, the likeliest words show the difference: 两个/人, but 两/本科.
+    # After a numeral, the likeliest words show the difference: 两对/夫妻, but 两/对比.
     cut = load_dictionary().cut(f"两{following[:_LOOK_AHEAD]}")
-    if cut.words[0] != "两" or len(cut.words[1]) <= measure.end():
+    if cut.words[0] != "两" or compiled(MEASURE).fullmatch(cut.words[1]):
         return True
-    return cut.entries[1].tag[0] in "mq" or bool(
-        compiled(f"{_COUNTED_WORDS}|[百千万亿]|{UNIT}").match(following)
-        or compiled(MEASURE).fullmatch(cut.words[1])
-    )
+    # A noun may still be counted, or hold its own measure word: 2女儿, 2本书.
+    return cut.entries[1].tag != "v" and not compiled(_SELDOM_A_MEASURE).match(following)
 
 
 def is_counted(match: Match) -> bool:
