@@ -51,6 +51,13 @@ def test_reported_normalisation_faults(kind, text, accepted):
     assert words_of(text).upper() in accepted.upper().split("|")
 
 
+def test_sentences_of_each_genre_are_written_out():
+    def misread(text, accepted):
+        return words_of(text.replace("\\n", "\n")).upper() not in accepted.upper().split("|")
+
+    assert [text for _, text, accepted in rows("written.tsv") if misread(text, accepted)] == []
+
+
 @pytest.mark.parametrize(("kind", "text", "index", "accepted"), rows("g2p.tsv"))
 def test_reported_pronunciation_faults(kind, text, index, accepted):
     (said,) = [syllable for syllable in read(text).syllables if syllable.start == int(index)]

@@ -16,7 +16,7 @@ from kouji.text.normalization.rules import (
 from kouji.text.normalization.units import CURRENCIES, any_of
 
 _CODE_CUE = (
-    "(?:[证密号编代条件货取区验票维份]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号"
+    "(?:[证密号编代条件货取区验票维份凭餐销]码|[尾编卡账帐单工学区型证序房间机信列班牌照水位]号"
     "|[电固]话|手机|[座总分]机|[热专]线|传真|邮编|身份证|车牌|护照|订单|工单|快递|口令|拨打?|致电"
     "|呼叫|联系方式|后[三四六]位|QQ|qq|ID|PIN|ISBN|[Tt]el|TEL)"
     '(?:号码?)?(?:[是为:：]|[改换][成为]|就是|[请打拨])*[ “"(（]*'
@@ -153,6 +153,13 @@ def number_as_a_name(match: Match) -> str | None:
     return say_digits(match[0], yao=match[0] in ("211", "618", "315"))
 
 
+@rule(r"\d\d(?=式)")
+def year_of_a_design(match: Match) -> str | None:
+    """54式手枪 is named for its year, while 24式太极拳 counts its forms."""
+    military = is_about(match, "枪|坦克|炮|军|战车|装甲|刺刀|[导榴]弹|头盔|迷彩|作训")
+    return say_digits(match[0]) if military and not is_about(match, "太极|拳|枪法") else None
+
+
 @rule(r"(?:[Vv](?=\d+\.\d))?\d{1,4}(?:\.\d{1,5}){2,}|[Vv]\d{1,4}\.\d{1,4}", opens=r"[\dVv]")
 def version(match: Match) -> str:
     """Each part is a number of its own: 3.11.2 is 三点十一点二."""
@@ -222,6 +229,7 @@ RULES = [
     model_number,
     service_number,
     number_as_a_name,
+    year_of_a_design,
     plainly_a_code,
     arbitrary_digits,
 ]

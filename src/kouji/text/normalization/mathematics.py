@@ -35,6 +35,12 @@ def scientific_notation(match: Match) -> str | None:
     return f"{say_number(match[1])}乘十的{_say_terms(match[2].lstrip('+'))}次方"
 
 
+@rule(r"[1-9]\d{2,}(?=(?: ?[-+×÷*] ?[\d.]+){1,8} ?(?:[=≈]|等于))")
+def term_of_a_sum(match: Match) -> str | None:
+    """In 2025-1990=35 it is an amount, however like a year or a telephone it looks."""
+    return None if follows(match, "[A-Za-z]") else say_number(match[0])
+
+
 @rule("[²³⁴]?[⁺⁻](?![⁰¹²³⁴-⁹ⁿⁱᵃᵇᵏᵐᵗˣʸ])", opens="[²³⁴⁺⁻]")
 def charge(match: Match) -> str | None:
     """Ca²⁺."""

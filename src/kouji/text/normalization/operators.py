@@ -29,6 +29,7 @@ _RELATIONS = {
     "≈": "约等于", "≤": "小于等于", "≥": "大于等于", "⩽": "小于等于", "⩾": "大于等于",
     "<": "小于", ">": "大于", "÷": "除以", "≦": "小于等于", "≧": "大于等于",
 }  # fmt: skip
+_EXPONENT = r"(?:\^-?\d+|⁻?[⁰¹²³⁴-⁹ⁿ]+)"
 _OPERAND_END = r"[\d)）%²³ⁿ⁰¹⁴-⁹!|π¼-¾]|(?<![A-Za-z])[A-Za-z]"
 _OPERAND_START = r"[-\d(（√|π¼-¾]|[A-Za-z](?![A-Za-z])"
 _BEFORE_A_VALUE = (
@@ -40,6 +41,15 @@ _BEFORE_A_VALUE = (
 def _in_a_sum(match: Match) -> bool:
     equation = precedes(match, r"[-+×÷*/()\d. a-z²³^|!%]+(?:[=≈<>≤≥≠]|等于|得多少|是多少)")
     return equation or follows(match, r"(?:[=+×÷*]|计算|算一下)[-/()\d. a-z²³^|%]+")
+
+
+@rule(r"(?<=[\d⁰¹²³⁴-⁹ⁿ]) ?- ?(?=\d)", opens="[- ]")
+def dash_after_a_power(match: Match) -> str | None:
+    """2^31-1 is a difference, but 10⁴-10⁶ spans orders of magnitude."""
+    if not follows(match, rf"[\d)]{_EXPONENT}"):
+        return None
+    ranged = follows(match, f"10{_EXPONENT}") and precedes(match, rf"(?:[\d.]+×)?10{_EXPONENT}")
+    return "到" if ranged and not _in_a_sum(match) else "减"
 
 
 @rule(rf"(?<=\d) ?(?P<mark>{DASH}) ?(?=\d)", opens=_DASH_OPENS)
@@ -172,7 +182,8 @@ def times(match: Match) -> str | None:
         return "乘" if precedes(match, _OPERAND_START) or mentions(match, "=") else None
     if match[1] == "*" and follows(match, _OPERAND_END) and precedes(match, _OPERAND_START):
         return "乘"
-    between = follows(match, r"[\d)）]|\d ?[cm]?m|\d[米元]") and precedes(match, r"[\d(（]")
+    amount = r"[\d)）]|\d ?(?:[cm]?m|k?g|m?[lL])|\d[一-鿿]{1,2}"  # 120抽*24包
+    between = follows(match, amount) and precedes(match, r"[\d(（]")
     ordered = (
         follows(match, "[一-鿿]") and precedes(match, r"\d\d?(?:$|[，。、 ])") and match[1] == "*"
     )
@@ -231,6 +242,7 @@ def relation(match: Match) -> str | None:
 RULES = [
     arrow,
     rise_or_fall,
+    dash_after_a_power,
     dash_between_numbers,
     slash_between_temperatures,
     dash_between_quantities,

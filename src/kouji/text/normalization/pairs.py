@@ -47,7 +47,7 @@ _PLAIN_MARKS = str.maketrans("：∶⁄", "::/")
 _IN_A_ROW = rf"(?:\(\d+\))?(?: ?(?:[、,，和及到至/]|{DASH}) ?| )"  # a tie-break may follow: 7-6(5)
 _RUN_REACH = 80  # characters on either side
 
-_COUNTED = f"(?!{NOT_A_MEASURE})(?:{MEASURE}|{UNIT}|[%‰])"
+_COUNTED = rf"(?!{NOT_A_MEASURE}|晚上|晚\d\d?[点:：])(?:{MEASURE}|{UNIT}|[%‰])"
 _TIME_OF_DAY = f"{PART_OF_DAY}|[早晚]"
 _EVENT = (
     "开[学业幕售抢奖工播赛课班会始]|放假|[上下]线|上[映市架班课]|发[货售布车放薪]|截[止稿]|出发|到[期货账]"

@@ -170,7 +170,7 @@ def unit_without_a_number(match: Match) -> str | None:
     return f"{UNITS[match[1]]}每{UNITS[match[2]]}"
 
 
-@rule(r"(?<=第)(\d{1,4})/(\d{1,4})([页题集章步关张条个])")
+@rule(r"(?<=第)(\d{1,4})/(\d{1,4})([页题集章步关张条个期轮局批组卷册圈])")
 def place_in_a_series(match: Match) -> str:
     return f"{say_number(match[1], liang=False)}{match[3]}，共{say_count(match[2])}{match[3]}"
 

@@ -28,6 +28,7 @@ from kouji.text.reading import Boundary, Skipped
 # The first rule that matches and says something wins, so the particular come before the general.
 _RULES = [
     *web.RULES,
+    mathematics.term_of_a_sum,
     *codes.FIRST_RULES,
     *quantities.FIRST_RULES,
     mathematics.scientific_notation,
