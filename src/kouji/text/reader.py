@@ -11,12 +11,14 @@ from kouji.text.front_end import Polyphones, read_sentence
 from kouji.text.layout import Layout, Run, SourceMap
 from kouji.text.lexicon import LexiconLike, as_lexicon
 from kouji.text.normalization import normalize
+from kouji.text.patterns import HANZI
 from kouji.text.pauses import LONGEST_PIECE, Cutter, Piece, read_marks, stronger
 from kouji.text.reading import Boundary, Reading, Skipped, Syllable
 
 _POLYPHONES = get_args(Polyphones)
 _BLANKS = " \t\r\n\v\f\xa0\u3000\ufeff"
 _CONTENT = re.compile(f"[^{_BLANKS}]")
+_ONE_PLAIN_CLAUSE = re.compile(f"{HANZI}{{1,{LONGEST_PIECE - 1}}}[。！？]?")
 
 
 class Reader:
@@ -33,8 +35,7 @@ class Reader:
         english: bool = True,
         layout: bool = True,
     ) -> None:
-        if polyphones not in _POLYPHONES:
-            raise OptionError(f"polyphones is 'context' or 'paper', not {polyphones!r}")
+        _check_polyphones(polyphones)
         self.runs: list[Run] = []  # the text so far, with what is said and shown for it
         self._lexicon, self._polyphones, self._english = as_lexicon(lexicon), polyphones, english
         self._layout, self._cutter, self._source = Layout(layout), Cutter(), SourceMap()
@@ -135,6 +136,11 @@ def _joined(readings: list[Reading]) -> Reading:
     )
 
 
+def _check_polyphones(polyphones: Polyphones) -> None:
+    if polyphones not in _POLYPHONES:
+        raise OptionError(f"polyphones is 'context' or 'paper', not {polyphones!r}")
+
+
 def check_text(text: str) -> None:
     """Refuse what is not text, or is only blanks."""
     if not isinstance(text, str):
@@ -176,5 +182,16 @@ def read(
     Mandarin has, for a model with no English phones. Without `layout`, Markdown, HTML and LaTeX
     are taken as plain text. Raises TextError if the text is empty.
     """
-    pieces = read_pieces(text, lexicon, polyphones=polyphones, english=english, layout=layout)
-    return _joined(list(pieces))
+    check_text(text)
+    _check_polyphones(polyphones)
+    lexicon = as_lexicon(lexicon)
+    # With no markup and nothing to cut, a Reader would only double the time that a word takes.
+    if _ONE_PLAIN_CLAUSE.fullmatch(text):
+        _, reading = read_sentence(normalize(text, lexicon), polyphones, english)
+        if reading.syllables:
+            last = reading.syllables[-1]
+            last.boundary = max(last.boundary, Boundary.SENTENCE)
+            return reading
+    reader = Reader(lexicon, polyphones=polyphones, english=english, layout=layout)
+    reader.feed(text)
+    return _joined(list(reader.pieces(final=True)))

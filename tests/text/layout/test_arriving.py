@@ -82,3 +82,13 @@ def test_a_clause_is_read_as_soon_as_it_ends(opening):
     reader.feed(opening)
     early = [s.pinyin for piece in reader.pieces(final=False) for s in piece.syllables]
     assert early == [s.pinyin for s in read(opening).syllables]
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.text("你好银行长一不髮著儿５Ａπ²の㐂", min_size=1, max_size=8),
+    st.sampled_from(["", *"。！？"]),
+)
+def test_one_clause_is_read_alike_with_and_without_a_reader(clause, mark):
+    whole = read(clause + mark)
+    assert outcome([clause + mark])[:3] == (whole.text, whole.syllables, whole.skipped)

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 _DIGITS = str.maketrans("0123456789.", "零一二三四五六七八九点")
 _SCALES = [(10**8, "亿"), (10**4, "万"), (1000, "千"), (100, "百"), (10, "十")]
@@ -24,6 +25,7 @@ def _positive(number: int) -> str:
     return say_digits(str(number))
 
 
+@lru_cache(maxsize=256)
 def say_cardinal(number: int, *, liang: bool = True) -> str:
     """12200 as 一万两千二百. Without `liang` every 2 is 二, as in ordinals and fractions."""
     if number < 0:

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 Match = re.Match[str]
 Say = Callable[[Match], str | None]
@@ -21,18 +20,19 @@ _RANGE_TAIL = re.compile(rf" ?(?:{DASH}|[到至或]) ?-?[\d.,]*\d ?")
 _RANGE_HEAD = re.compile(rf"\d+ ?(?:{DASH}|[到至、]) ?$")
 
 
-@dataclass(frozen=True)
 class Rule:
     """Where `pattern` matches, `say` gives the words, or None to leave it to later rules."""
 
-    pattern: str
-    say: Say
-    opens: str = "(?s:.)"  # a regular expression for the first character of any match
+    def __init__(self, pattern: str, say: Say, opens: str = "(?s:.)") -> None:
+        """`opens` is a regular expression for the first character of any match."""
+        self.pattern, self.say, self.opens = pattern, say, opens
+        # Not a cached_property, which is slower to look up: each number tries some sixty rules.
+        self.match: Callable[..., Match | None] = self._compile_and_match
 
-    @cached_property
-    def match(self) -> Callable[..., Match | None]:
+    def _compile_and_match(self, text: str, *span: int) -> Match | None:
         """Compiled on first use, because plain Chinese text needs no rule at all."""
-        return re.compile(self.pattern).match
+        self.match = re.compile(self.pattern).match
+        return self.match(text, *span)
 
 
 def rule(pattern: str, opens: str = r"\d") -> Callable[[Say], Rule]:

@@ -119,11 +119,12 @@ class _Scanner:
         return _rules_opening_with(self.folded[position])
 
     def _by_rule(self, position: int, limit: int) -> int | None:
+        folded = self.folded
         for candidate in self._rules_at(position):
-            if not (match := candidate.match(self.folded, position)):
+            if not (match := candidate.match(folded, position)):
                 continue
             if match.end() > limit:
-                match = candidate.match(self.folded, position, limit)
+                match = candidate.match(folded, position, limit)
             if match and (said := candidate.say(match)) is not None:
                 if said[:1] in _NUMERALS and self._would_join_a_number():
                     self.rewrite(position, match.end(), "、")
