@@ -30,6 +30,7 @@ _CALLING = (
     "[打拨叫]通?|[报火民接]警|电话|急救|救护|消防|警[察方车]|客服|热线|指挥中心|投诉|举报"
     "|[咨详查垂]询|联系"
 )
+_PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼"
 _MASK = "(?:[*•●]+|[xX×]{3,})"
 _ACCOUNT = "(?:[账帐][户号]|[卡尾证]号|卡|手机号?|号码|电话|身份证)[是为:：(（]?"
 _GROUP = 4  # digits that a listener can hold at once
@@ -85,6 +86,11 @@ def standard(match: Match) -> str | None:
         r"\d", lambda digit: say_digits(digit[0]), " ".join(filter(None, match.group(1, 2)))
     )
     return body + re.sub("[-—–]", "杠", re.sub("[:：]", "、", say_digits(match[3])))
+
+
+@rule(rf"(?<=[{_PROVINCES}])[A-Z][·• ]?(?=[A-Z]*\d)[A-Z\d]{{5,6}}(?![A-Za-z\d])", opens="[A-Z]")
+def number_plate(match: Match) -> str:
+    return say_code(match[0])
 
 
 @rule(r"802\.\d\d?|(?<=H\.)26\d|0[xX][0-9A-Fa-f]+(?![G-Zg-z])")
@@ -217,6 +223,7 @@ FIRST_RULES = [
     masked_number,
     telephone,
     standard,
+    number_plate,
     technical_name,
     local_telephone,
     announced_code,

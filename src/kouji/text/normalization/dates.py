@@ -143,7 +143,7 @@ def year_with_era(match: Match) -> str:
 
 
 def _counts_other_than_years(match: Match) -> bool:
-    return is_counted(match) and not precedes(match, "[年届]")
+    return is_counted(match) and not precedes(match, "[学财]?年|届|赛季")
 
 
 def _is_short_year(digits: str, preceding: str, following: str) -> bool:
@@ -238,6 +238,13 @@ def english_decade(match: Match) -> str:
     return f"{say_digits(match[1])}年代"
 
 
+@rule(r"[089]\d(?=届)")
+def year_of_a_class(match: Match) -> str | None:
+    """87届的校友, but not 办了87届."""
+    counted = follows(match, "[第了过共有]|连续|已经?|[举主承]办|[\\d.]")
+    return None if counted else say_digits(match[0])
+
+
 @rule(r"\d[05](?=后(?![来面边者再就才]))")
 def generation(match: Match) -> str | None:
     return None if follows(match, "[到过满于第]|[\\d:.]") else say_digits(match[0])
@@ -261,5 +268,6 @@ RULES = [
     years_between,
     years_of_a_life,
     english_decade,
+    year_of_a_class,
     generation,
 ]

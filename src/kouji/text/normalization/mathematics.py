@@ -127,6 +127,7 @@ def division(match: Match) -> str | None:
     operand = r"(?<![A-Za-z])[a-zπ](?![A-Za-z])"
     left, right = follows(match, rf"[\d)²³!]|{operand}"), precedes(match, rf"[\d(√]|{operand}")
     formula = is_about(match, "[=≈<>≤≥π√²]|函数|公式|分式|等于")
+    formula = formula or follows(match, r"\([\da-z]+ ?[-+] ?[a-z]\)|\(\d*[a-z] ?[-+] ?\d+\)")
     chain = follows(match, r"\d") and precedes(match, r"\d") and not is_about(match, "[=≈]|等于")
     return "除以" if left and right and formula and not chain else None
 

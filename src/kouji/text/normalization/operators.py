@@ -87,6 +87,8 @@ def dash_between_quantities(match: Match) -> str | None:
         return "到"  # quarters and halves of a year
     if not precedes(match, rf"(?:[-+¥$€£第]|零下|{PART_OF_DAY})?\d"):
         return None
+    if follows(match, r"\d ?[AaPp]\.?[Mm]\.?"):
+        return "到"
     if follows(match, r"满\d+元") and "-" in match[0]:
         return "减"
     unit = re.search(r"\d ?([万亿]?[^\d\s，。,;；、=+×÷*(（)）-]{1,3})$", before(match))

@@ -5,7 +5,7 @@ a row, such as 21-15、18-21 or 10/1-10/7, are decided together.
 """
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from kouji.text.normalization.rules import DASH, PART_OF_DAY, WEEKDAY, Match, co
 from kouji.text.normalization.units import MEASURE, NOT_A_MEASURE, TEMPERATURE, UNIT
 
 
-class Sense(Enum):
+class Sense(IntEnum):  # A plain Enum is slow to hash.
     DECIMAL = auto()
     DATE = auto()
     TIME = auto()  # of day
@@ -111,7 +111,7 @@ _CUES = {
         after="室|班|题|单元|号[房门]",
     ),
     Sense.LIST: Cues(
-        before="血压[^，。]{0,4}|[尺号][码寸]|规格|型号|视力|可选|进度|血量|生命值",
+        before="血压[^，。]{0,4}|[尺号][码寸]|规格|型号|视力|可选|进度|血量|生命值|经验值?|耐久度?",
         after="mmHg|毫米汞柱|[GT]B?(?![A-Za-z])|[号路]线?(?=[^，。])|[A-Z]\\d|两[种款个档]|[Vv伏]|Hz",
         topic="血压|轮胎",
     ),
@@ -200,6 +200,7 @@ def _runs(mark: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\d.]){pair}(?:{_IN_A_ROW}{pair}(?!\d))*")
 
 
+@lru_cache(maxsize=1)  # Several rules in turn ask about the same pair.
 def sense_at(text: str, position: int) -> Sense | None:
     """The sense of the pair that covers text[position], which is its mark; None if no pair does."""
     offset = max(position - _RUN_REACH, 0)
@@ -208,7 +209,7 @@ def sense_at(text: str, position: int) -> Sense | None:
     run = next((run for run in _runs(mark).finditer(text) if run.end() > position), None)
     if not run or run.start() > position:
         return None
-    found = list(re.compile(_PAIRS[mark]).finditer(text, *run.span()))
+    found = list(compiled(_PAIRS[mark]).finditer(text, *run.span()))
     each = [_SHAPES[mark](Pair(*pair.groups())) for pair in found]
     # In a row, a sense must suit every pair, and is as likely as its worst fit.
     shapes = {s: min(e[s] for e in each) for s in each[0] if all(s in e for e in each)}
