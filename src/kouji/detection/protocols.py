@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 ALL_SUBSETS = "all"
 _RANKED_SUBSET = "eval"  # The one whose figures ASVspoof 2021 reports.
+_SUBSETS_2021 = (_RANKED_SUBSET, "progress", "hidden")
 _REPLAY_CELLS = 12  # In a row of its key for physical access, which names rooms and no attack.
 _IS_GENUINE = {"bonafide": True, "genuine": True, "real": True, "spoof": False, "fake": False}
 _VERIFICATION_LABELS = ("target", "nontarget", "spoof")
@@ -105,8 +106,13 @@ def _by_name(rows: list[Row]) -> dict[str, Row]:
 
 
 def _layout_2021(cells: list[str]) -> Columns:
-    """ASVspoof 2021's keys have the label and the subset on either side of "trim" or "notrim"."""
-    trim = next((i for i, cell in enumerate(cells) if i > 3 and cell in ("trim", "notrim")), None)
+    """ASVspoof 2021's keys have the label and the subset on either side of "trim" or "notrim".
+
+    Those of its first release have a dash there, as for all else but the name.
+    """
+    is_masked = len(cells) > 4 and cells[-2] == "-" and cells[-1].startswith(_SUBSETS_2021)
+    marks = (i for i, cell in enumerate(cells) if i > 3 and cell in ("trim", "notrim"))
+    trim = len(cells) - 2 if is_masked else next(marks, None)
     if trim is None:
         return {}
     columns = {"speaker": 0, "name": 1, "label": trim - 1, "trim": trim, "subset": trim + 1}
@@ -184,11 +190,16 @@ def _labelled_by_key(
             f"{rows[0].place} has no target, nontarget or spoof before its score, and there is no "
             f"key at {key}; give one with --asv-protocol"
         )
-    scored = {tuple(row.cells[:2]): row for row in rows}
-    for trial in _in_subset(read_table(key, "label", _layout_2021).rows, subset):
-        if (row := scored.get(tuple(trial.cells[:2]))) is None:
+    # A masked key names no speaker, so only their order tells an utterance's trials apart.
+    scored = defaultdict(list)
+    for row in reversed(rows):
+        scored[tuple(row.cells[:2])].append(row)
+    trials = read_table(key, "label", _layout_2021).rows
+    paired = {id(trial): left.pop() for trial in trials if (left := scored[tuple(trial.cells[:2])])}
+    for trial in _in_subset(trials, subset):
+        if id(trial) not in paired:
             raise FileError(f"{trial.place} has no score in {path}")
-        yield trial, row
+        yield trial, paired[id(trial)]
 
 
 def read_verification_scores(

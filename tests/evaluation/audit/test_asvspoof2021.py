@@ -1,9 +1,12 @@
 """Keys and scores in ASVspoof 2021's layouts, against the figures of its evaluation package."""
 
 import json
+import re
 
 import numpy as np
 import pytest
+
+from kouji.detection.protocols import read_protocol, read_verification_scores
 
 SUBSETS = ("eval", "progress", "hidden")
 
@@ -57,6 +60,23 @@ def test_the_official_figures(kouji_command, tmp_path, track, subset, eer, min_t
     assert (len(audit["clips"]), len(audit["attacks"]), audit["failures"]) == (600, 13, [])
     assert audit["summary"]["eer"]["value"] == pytest.approx(eer, abs=1e-9)
     assert audit["summary"]["min_tdcf_2021"] == pytest.approx(min_tdcf, abs=1e-9)
+
+
+def test_the_first_releases_masked_keys_read_as_the_full_ones(tmp_path):
+    def read(keys):
+        trials = read_protocol(keys / "CM/trial_metadata.txt")
+        verifier = read_verification_scores(keys / "ASV/ASVTorch_Kaldi/score.txt")
+        scores = verifier.target, verifier.nontarget, verifier.spoof
+        return [(trial.name, trial.genuine) for trial in trials], [list(own) for own in scores]
+
+    keys = write_track(tmp_path, "LA")
+    key = keys / "ASV/trial_metadata.txt"  # An utterance's trials may lie in different subsets.
+    key.write_text(key.read_text().replace("nontarget notrim progress", "nontarget notrim eval"))
+    full = read(keys)
+    for file in [*keys.glob("*/trial_metadata.txt"), keys / "ASV/ASVTorch_Kaldi/score.txt"]:
+        masked = re.sub(r"LA_000\d|alaw|ita_tx|A\d\d|(no)?trim", "-", file.read_text())
+        file.write_text(masked.replace("hidden", "hidden_track"))
+    assert read(keys) == full
 
 
 def test_a_verifiers_key_that_is_elsewhere_is_asked_for(kouji_command, tmp_path):
