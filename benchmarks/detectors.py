@@ -2,7 +2,8 @@
 
 The authors' code is not in this repository. The baseline is the same network in plain eager
 float32, as they run it, less the batch norms whose results they compute and discard. The bundled
-detector's baseline is RawGAT-ST, and it is given the same 4 seconds of each clip.
+detectors' baseline is RawGAT-ST. They get the same 4 seconds, and their time includes finding the
+speech in them.
 
     python benchmarks/detectors.py [--clips N] [NAME ...]
 """
@@ -20,7 +21,7 @@ from reference_data import shared_folder
 
 from kouji.audio import Samples, read_audio
 from kouji.detection import load_detector
-from kouji.detection.loading import BUNDLED_DETECTOR
+from kouji.detection.loading import BUNDLED
 from kouji.detection.networks import load_network
 from kouji.detection.published import PUBLISHED
 from kouji.models.detectors import INPUT_SAMPLES
@@ -39,7 +40,7 @@ def median_milliseconds(function: Callable[[Samples], object], clips: list[Sampl
 
 
 def measure(name: str, folder: Path, count: int) -> str:
-    baseline = "rawgat-st" if name == BUNDLED_DETECTOR else name
+    baseline = "rawgat-st" if name in BUNDLED else name
     with (folder / "golden.tsv").open() as table:
         rows = csv.DictReader(table, delimiter="\t")
         golden = [row for row in rows if f"{row['model']}.pth" == PUBLISHED[baseline].file][:count]
@@ -60,7 +61,7 @@ def measure(name: str, folder: Path, count: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=[BUNDLED_DETECTOR, *PUBLISHED])
+    parser.add_argument("names", nargs="*", default=[*BUNDLED, *PUBLISHED])
     parser.add_argument("--clips", type=int, default=8, help="golden clips to score, up to 23")
     options = parser.parse_args()
     folder = shared_folder() / "detectors"

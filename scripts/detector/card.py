@@ -1,15 +1,14 @@
 """Print the test figures of docs/detector-card.md. Only this file hears the four test speakers."""
 
 import argparse
-import subprocess
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 from material import amr
+from sources import espeak, written_by
 from vocoders import RATE
 
 from kouji.audio import Samples, read_audio, resample
@@ -21,11 +20,13 @@ from kouji.detection.intervals import share
 from kouji.detection.loading import BUNDLED_DETECTOR
 from kouji.detection.metrics import Floats
 from kouji.synthesis import Synthesizer
-from kouji.text import read
+from kouji.training.hardware import tune_process
 
 CONDITIONS = [
     UNCHANGED,
-    *(condition for sweep in ("noise", "telephone", "codec") for condition in SWEEPS[sweep]),
+    SWEEPS["noise"][-1],
+    *SWEEPS["telephone"],
+    *SWEEPS["codec"],
     *(Condition(c.name, partial(transmit, rate=RATE, codec=c)) for c in (G722, opus(8), aac(16))),
     *(Condition(f"AMR at {r / 1000} kbit/s", partial(amr, bit_rate=r)) for r in (4750, 12_200)),
 ]
@@ -37,22 +38,6 @@ def spoken(model: Path | None, texts: Sequence[str]) -> Iterator[Samples]:
     for seed, (text, voice) in enumerate(zip(texts, cycle(synthesizer.voices))):
         speech = synthesizer.speak(text, voice, seed=seed)
         yield resample(speech.samples, speech.sample_rate, RATE)
-
-
-def written_by(commands: Iterable[Sequence[str]]) -> Iterator[Samples]:
-    """What each command leaves in out.wav."""
-    with tempfile.TemporaryDirectory() as folder:
-        for command in commands:
-            subprocess.run(command, cwd=folder, check=True)
-            yield read_audio(Path(folder, "out.wav"))
-
-
-def espeak(texts: Sequence[str]) -> Iterator[Samples]:
-    lines = (" ".join(syllable.pinyin for syllable in read(text).syllables) for text in texts)
-    return written_by(
-        ["espeak-ng", "-v", f"cmn-latn-pinyin{variant}", "-w", "out.wav", line]
-        for line, variant in zip(lines, cycle(["", "+f3", "+m3"]))
-    )
 
 
 def flite() -> Iterator[Samples]:
@@ -73,9 +58,10 @@ def print_header(*cells: str) -> None:
 def main(corpus: Path, asvspoof: Path, model: Path | None, detector: str) -> None:
     scorer = Scorer(load_detector(detector))
     threshold = scorer.detector.threshold
+    tune_process()
     recordings = [r for r in read_corpus(corpus / "test.tsv") if r.audio.suffix == ".flac"]
     genuine, texts = [read_audio(r.audio) for r in recordings], [r.text for r in recordings]
-    fakes = list(spoken(model, texts[::3]))
+    fakes = list(spoken(model, texts[::4]))
     print(f"Threshold {threshold:.2f}; {len(genuine)} genuine clips and {len(fakes)} fakes")
     print_header("Condition, on both classes", "EER", "Genuine rejected", "Fakes accepted")
     for condition in CONDITIONS:
@@ -88,7 +74,7 @@ def main(corpus: Path, asvspoof: Path, model: Path | None, detector: str) -> Non
 
     print_header("Generator", "Clips", "EER", "Accepted")
     mandarin, trials = scorer.score_all(genuine), clips_of_protocol(asvspoof)
-    print_generator("espeak-ng", scorer.score_all(espeak(texts[::3])), mandarin)
+    print_generator("espeak-ng", scorer.score_all(espeak(texts[::6])), mandarin)
     print_generator("Flite", scorer.score_all(flite()), mandarin)
     attacks, english = (
         scorer.score_all(clip.read() for clip in trials if clip.trial.genuine == wanted)

@@ -45,6 +45,7 @@ def gather(
         ("lyra", vocoders.Lyra(clones / "lyra"), 500),
         ("world", vocoders.world, 200),
         ("griffin-lim", vocoders.griffin_lim, 200),
+        ("drifting-phases", vocoders.drifting_phases, 400),
         ("mimi", vocoders.mimi, 110),
     ):
         if not (work / "fake" / name / LISTING).exists():
@@ -52,13 +53,13 @@ def gather(
 
     spoken = {
         "piper": sources.piper(clones),
-        "larynx": sources.larynx(clones),
         "cosyvoice": sources.cosyvoice(clones),
     }
     if kokoro:
         spoken["kokoro"] = sources.listed(kokoro, 500)
     test_texts = {item.text for item in read_corpus(corpus / "test.tsv")}
     texts = sorted({item.text for item in read_corpus(corpus / "train.tsv")} - test_texts)
+    spoken["espeak"] = sources.formants(sources.spread(texts, 100))
     for model in models:
         short = sources.spread((text for text in texts if len(text) <= 16), 180, model.name)
         spoken[f"kouji-{model.name}"] = sources.spoken(model, short, len(short))

@@ -5,6 +5,8 @@ A function takes the folder that holds the repositories' clones, and yields whol
 
 import csv
 import re
+import subprocess
+import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched, cycle, islice
@@ -19,6 +21,7 @@ from kouji.audio.conditions import trim_silence
 from kouji.audio.transmission import SpeechCodec, mp3, opus
 from kouji.corpus.layouts import SOLE_SPEAKER, read_corpus
 from kouji.synthesis import Synthesizer
+from kouji.text import read
 
 # Never trained or tuned on: not their clips, their voices or their test sentences.
 TEST_SPEAKERS = {"SSB0139", "S0150", "S0252", "S0913"}
@@ -130,12 +133,6 @@ def piper(clones: Path) -> Iterator[Utterance]:
                     yield Utterance(name, f"{name}/{number}", part, mp3(64, 24_000))
 
 
-def larynx(clones: Path) -> Iterator[Utterance]:
-    """Glow-TTS with HiFi-GAN, in 51 voices."""
-    for file in _files(clones / "larynx", "local/*/*/samples/*.wav", 150):
-        yield Utterance(file.parts[-3], "/".join(file.parts[-3:]), read_audio(file))
-
-
 def listed(listing: Path, count: int) -> Iterator[Utterance]:
     """Any corpus that `kouji prepare` reads, such as the Kokoro speech of the voices' recipe."""
     for item in spread(read_corpus(listing), count):
@@ -154,3 +151,24 @@ def spoken(model: Path | None, texts: Sequence[str], count: int) -> Iterator[Utt
         )
         # With no speaker named, the voices are heard in every part, as users will hear them.
         yield Utterance(SOLE_SPEAKER, text, resample(speech.samples, speech.sample_rate, RATE))
+
+
+def written_by(commands: Iterable[Sequence[str]]) -> Iterator[Samples]:
+    """What each command leaves in out.wav."""
+    with tempfile.TemporaryDirectory() as folder:
+        for command in commands:
+            subprocess.run(command, cwd=folder, check=True)
+            yield read_audio(Path(folder, "out.wav"))
+
+
+def espeak(texts: Sequence[str]) -> Iterator[Samples]:
+    lines = (" ".join(syllable.pinyin for syllable in read(text).syllables) for text in texts)
+    return written_by(
+        ["espeak-ng", "-v", f"cmn-latn-pinyin{variant}", "-w", "out.wav", line]
+        for line, variant in zip(lines, cycle(["", "+f3", "+m3"]))
+    )
+
+
+def formants(texts: Sequence[str]) -> Iterator[Utterance]:
+    for text, samples in zip(texts, espeak(texts), strict=True):
+        yield Utterance(SOLE_SPEAKER, text, samples)

@@ -32,6 +32,23 @@ def griffin_lim(samples: Samples, rng: Generator) -> Samples:
     return torch.istft(spectrum, **framing).numpy()
 
 
+def drifting_phases(samples: Samples, rng: Generator) -> Samples:
+    """A stand-in for a good vocoder, which gets the magnitudes right and the phases only nearly.
+
+    Each band's phase wanders off from its neighbours', smoothly, so the glottal pulses lose shape.
+    """
+    framing = {"n_fft": 512, "hop_length": 128, "window": torch.hann_window(512)}
+    spectrum = torch.stft(torch.from_numpy(samples), **framing, return_complex=True)
+    bins, frames = spectrum.shape
+    knots = rng.normal(size=(1, 1, bins // rng.integers(5, 14), frames // rng.integers(3, 12) + 2))
+    drift = torch.nn.functional.interpolate(torch.tensor(knots), (bins, frames), mode="bicubic")
+    turned = spectrum * torch.exp(1j * rng.uniform(0.6, 1.6) * drift[0, 0].float())
+    for _ in range(2):  # Overlapping frames that disagree have cancelled some of the magnitude.
+        rebuilt = torch.stft(torch.istft(turned, **framing), **framing, return_complex=True)
+        turned = spectrum.abs() * torch.sgn(rebuilt)
+    return torch.istft(turned, **framing).numpy()
+
+
 def world(samples: Samples, rng: Generator) -> Samples:
     """WORLD, the source-filter vocoder of statistical synthesis and classic voice conversion."""
     pitch, envelope, aperiodicity = pyworld.wav2world(samples.astype(np.float64), RATE)

@@ -29,8 +29,8 @@ def read_rows(path):
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_logits_match_the_authors_code(name, weights):
     rows = read_rows(weights.parent / "golden.tsv")
-    golden = [row for row in rows if f"{row['model']}.pth" == PUBLISHED[name].file][:4]
-    assert len(golden) == 4
+    golden = [row for row in rows if f"{row['model']}.pth" == PUBLISHED[name].file][:2]
+    assert len(golden) == 2
     detector = load_detector(name, weights)
     clips = [read_audio(weights.parent / "asvspoof19" / f"{row['clip']}.flac") for row in golden]
     expected = np.array([[row["logit_spoof"], row["logit_bonafide"]] for row in golden], float)

@@ -9,12 +9,14 @@ import torch
 from kouji.audio import read_audio
 from kouji.corpus.cache import ClipCache
 from kouji.detection import load_detector
+from kouji.detection.loading import BUNDLED_FOLDER
 from kouji.detection.networks import PUBLISHED_NETWORKS
 from kouji.detection.stored import (
     FORMAT_VERSION,
     Calibration,
     DetectorDescription,
     StoredDetector,
+    read_stored,
 )
 from kouji.errors import FileError, OptionError
 from kouji.hardening import Settings, clips_of_source, harden
@@ -111,6 +113,14 @@ def test_no_later_round_tests_on_a_speaker_of_an_earlier_one(clips, hardened, tm
     with pytest.raises(OptionError, match="having been one for training"):
         settings = Settings(test_speakers=(min(trained),))
         harden(clips, tmp_path / "third", tmp_path / "second", settings=settings)
+
+
+def test_hardening_the_bundled_detector_trains_each_of_its_networks(clips, tmp_path):
+    harden(clips, tmp_path, settings=Settings(steps=1, batch_clips=2), sweep_clips=0)
+    before, after = (read_stored(folder).network for folder in (BUNDLED_FOLDER, tmp_path))
+    assert len(after) == 2
+    for old, new in zip(before, after, strict=True):
+        assert not torch.equal(old.output.weight, new.output.weight)
 
 
 def test_a_network_without_convolutions_can_be_fitted(clips, tmp_path):

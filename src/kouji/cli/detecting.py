@@ -41,8 +41,8 @@ def detect(
     files
         Audio files or folders, in any ordinary format. Long ones are scored throughout.
     detector
-        kouji, rawgat-st, rawgat-st-add, rawgat-st-cat, aasist, aasist-l, a folder made by
-        `kouji harden`, FILE.onnx or FILE.py:FUNCTION.
+        kouji, kouji-whisper, rawgat-st, rawgat-st-add, rawgat-st-cat, aasist, aasist-l, a folder
+        made by `kouji harden`, FILE.onnx or FILE.py:FUNCTION.
     weights
         A published detector's checkpoint, or a folder of them, in place of the download.
     threshold

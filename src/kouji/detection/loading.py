@@ -16,12 +16,14 @@ from kouji.files import PathLike
 
 BUNDLED_DETECTOR = "kouji"
 BUNDLED_FOLDER = Path(__file__).with_name("bundled")
+BUNDLED = {BUNDLED_DETECTOR: BUNDLED_FOLDER, "kouji-whisper": BUNDLED_FOLDER / "whisper"}
+NAMES = ", ".join([*BUNDLED, *PUBLISHED])
 
 
 def stored_folder(name: PathLike) -> Path | None:
-    """The folder of the bundled detector or of a hardened one, if `name` means either."""
-    if str(name).lower() == BUNDLED_DETECTOR and not isinstance(name, Path):
-        return BUNDLED_FOLDER
+    """The folder of a bundled detector or of a hardened one, if `name` means either."""
+    if str(name).lower() in BUNDLED and not isinstance(name, Path):
+        return BUNDLED[str(name).lower()]
     return Path(name) if str(name).lower() not in PUBLISHED and Path(name).is_dir() else None
 
 
@@ -44,7 +46,7 @@ def load_detector(
         detector = published_detector(text.lower(), weights)
     elif not (folder or callable(name) or text.lower().endswith(".onnx") or ":" in text):
         raise OptionError(
-            f"unknown detector {text!r}; choose from {BUNDLED_DETECTOR}, {', '.join(PUBLISHED)}, "
+            f"unknown detector {text!r}; choose from {NAMES}, "
             "or give a folder made by `kouji harden`, FILE.onnx or FILE.py:FUNCTION"
         )
     elif weights is not None:

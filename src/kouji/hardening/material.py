@@ -44,7 +44,7 @@ class Material(NamedTuple):
         yield from (fate_of(clip, "left out", reason) for clip, reason in self.left_out)
 
 
-def _usable(clips: Sequence[Clip], cache: ClipCache, left_out: list[LeftOut]) -> list[Cached]:
+def usable_clips(clips: Sequence[Clip], cache: ClipCache, left_out: list[LeftOut]) -> list[Cached]:
     """The clips that can be read, each once. The others are added to `left_out`."""
     seen: dict[str, Clip] = {}
     for clip in track(clips, "Reading"):
@@ -79,7 +79,7 @@ def gather(
 ) -> Material:
     """`history` is that of the detector that hardening starts from."""
     left_out: list[LeftOut] = []
-    usable = _usable(clips, cache, left_out)
+    usable = usable_clips(clips, cache, left_out)
     for genuine, kind in ((True, "genuine"), (False, "fake")):
         if all(item.clip.trial.genuine != genuine for item in usable):
             reasons = [why for clip, why in left_out if clip.trial.genuine == genuine]

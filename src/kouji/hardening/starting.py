@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from torch import nn
 
 from kouji.detection import Detector, load_detector
-from kouji.detection.loading import BUNDLED_DETECTOR, BUNDLED_FOLDER, stored_folder
-from kouji.detection.networks import PUBLISHED_NETWORKS, load_network
+from kouji.detection.loading import BUNDLED, NAMES, stored_folder
+from kouji.detection.networks import PUBLISHED_NETWORKS, input_samples, load_network
 from kouji.detection.published import PUBLISHED
 from kouji.detection.stored import read_stored
 from kouji.errors import OptionError
@@ -21,7 +21,7 @@ from kouji.models.detectors import NetworkConfig, SpectralConfig
 
 logger = logging.getLogger(__name__)
 
-NEW = "new"  # Our own architecture, with random weights.
+NEW = "new"  # Our own phase network, with random weights.
 NEW_NETWORK = SpectralConfig(bins=128, floor=40, upper_floor=40, width=32)
 
 
@@ -34,7 +34,7 @@ class Start(NamedTuple):
     def complete(self, settings: Settings) -> Settings:
         """`settings` with every choice made."""
         # A clip costs the published networks a hundred times the time and the memory.
-        batch_clips, rate = (32, 1e-3) if isinstance(self.config, SpectralConfig) else (8, 3e-4)
+        batch_clips, rate = (8, 3e-4) if input_samples(self.network) else (32, 1e-3)
         return replace(
             settings,
             batch_clips=settings.batch_clips or batch_clips,
@@ -55,13 +55,13 @@ def find_start(name: PathLike, weights: PathLike | None, seed: int) -> Start:
     if folder := stored_folder(name):
         stored = read_stored(folder)
         history = read_history(folder)
-        if not history and folder != BUNDLED_FOLDER:
+        if not history and folder not in BUNDLED.values():
             logger.warning(
                 "%s has no %s to say what it has heard, so the test may hold its training speakers",
                 *(folder, SPLIT),
             )
         return Start(stored.description.network, stored.network, stored.detector(), history)
     raise OptionError(
-        f"cannot harden {str(name)!r}; choose from {BUNDLED_DETECTOR}, {', '.join(PUBLISHED)}, "
+        f"cannot harden {str(name)!r}; choose from {NAMES}, "
         f"{NEW}, or give a folder made by `kouji harden`"
     )

@@ -66,7 +66,7 @@ def test_the_first_releases_masked_keys_read_as_the_full_ones(tmp_path):
     def read(keys):
         trials = read_protocol(keys / "CM/trial_metadata.txt")
         verifier = read_verification_scores(keys / "ASV/ASVTorch_Kaldi/score.txt")
-        scores = verifier.target, verifier.nontarget, verifier.spoof
+        scores = verifier.target, verifier.nontarget, verifier.fake
         return [(trial.name, trial.genuine) for trial in trials], [list(own) for own in scores]
 
     keys = write_track(tmp_path, "LA")

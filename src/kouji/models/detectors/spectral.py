@@ -13,12 +13,11 @@ from msgspec import Meta
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kouji.audio import ANALYSIS_RATE
 from kouji.files import Record
 from kouji.models.limits import Count
 from kouji.models.precision import full_precision
 
-TRAINING_SAMPLES = ANALYSIS_RATE  # Evidence is local, so many short excerpts teach the most.
+TRAINING_SAMPLES = 8192  # Evidence is local, so many short excerpts teach the most.
 
 _FFT_SIZE, _HOP = 512, 128
 _LONG, _SHORT = 512, 160  # Windows that resolve the harmonics, and the glottal pulses.
