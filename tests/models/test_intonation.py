@@ -53,6 +53,17 @@ def test_a_bend_never_jumps_between_tokens(text):
     torch.testing.assert_close(ends[:, :-1], starts[:, 1:])
 
 
+@pytest.mark.parametrize(
+    ("text", "bare"),
+    [
+        *((text, True) for text in ("他走了？", "你找妈妈？", "这是马？", "好？", "I?")),
+        *((text, False) for text in ("他走了吗？", "好吗？", "是他吧？", "我的伞呢？")),
+    ],
+)
+def test_the_rule_for_bare_questions_leaves_particles_to_the_model(text, bare):
+    assert intonation.bends(tokens_of(text), ["bare_questions"]).any() == bare
+
+
 @pytest.fixture(scope="module")
 def contour():
     """The bundled voice's voiced pitch on a text, in semitones."""
@@ -69,6 +80,12 @@ def test_a_question_ends_higher_than_its_statement(contour):
     asked, stated = contour("他明天就开张？"), contour("他明天就开张。")
     assert abs(np.median(asked[:10]) - np.median(stated[:10])) < 1
     assert np.median(asked[-10:]) - np.median(stated[-10:]) > 1.5
+
+
+@pytest.mark.parametrize("words", ["这是你的笔", "他已经到了", "你要去上课"])
+def test_a_question_with_a_particle_ends_higher_than_its_statement(contour, words):
+    asked, stated = contour(f"{words}吗？"), contour(f"{words}。")
+    assert np.median(asked[-3:]) - np.median(stated[-3:]) > 1.5
 
 
 def test_lone_syllables_have_their_whole_tones(contour):

@@ -12,14 +12,16 @@ import torch
 from torch import Tensor
 
 from kouji.text import Boundary
+from kouji.text.phones import PHONE_IDS
 
-Rule = Literal["questions", "syllables"]
+Rule = Literal["questions", "bare_questions", "syllables"]
 RULES: tuple[Rule, ...] = ("questions", "syllables")
 BEND_WIDTH = 3  # semitones at a token's start, at its end, and extra at its middle
 
 # A question parts from its statement gradually, and most on its last syllable.
 _QUESTION_TOKENS = 8  # four syllables
 _QUESTION_RISE = 4.0  # semitones, by the end
+_PARTICLES = ("m", "a"), ("b", "a"), ("n", "e")  # 吗, 吧 and 呢, in the neutral tone
 # Said alone, a syllable has the whole of its tone: 55, 35, 214 or 51. Sentences cut these short.
 _LONE_TOKENS = 4  # an initial and a final between silences
 _LONE_BENDS = [[0, 0, 0], [1.5, 1, 0], [0, 1.5, -0.5], [-1.5, 2, -2], [1, -4, 2.5], [0, 0, 0]]
@@ -36,7 +38,11 @@ def bends(tokens: Tensor, rules: Collection[Rule] = RULES) -> Tensor:
 
     start, end, middle = (place.new_tensor(_LONE_BENDS)[_lone_tone(tokens)]).split(1, -1)
     lone = [start.where(place <= 2, end), end.where(place >= 2, start), middle * (place == 2)]
-    by_rule = {"questions": rise, "syllables": torch.cat(lone, -1)}
+    by_rule = {
+        "questions": rise,
+        "bare_questions": rise * ~_ends_in_particle(tokens),
+        "syllables": torch.cat(lone, -1),
+    }
     return torch.stack([by_rule[rule] for rule in rules]).sum(0)
 
 
@@ -58,6 +64,16 @@ def _places(tokens: Tensor) -> tuple[Tensor, Tensor]:
     """Each token's index [1, tokens, 1], and their number, as floats that a trace can follow."""
     ones = torch.ones_like(tokens[..., :1], dtype=torch.float32)
     return ones.cumsum(1) - 1, ones.sum()
+
+
+def _ends_in_particle(tokens: Tensor) -> Tensor:
+    """[1, 1, 1]. The end of a word such as 妈妈 is no particle."""
+    place, count = _places(tokens)
+    before, initial, final = ((tokens * (place == count - n)).sum(1, True) for n in (4, 3, 2))
+    sounds = torch.cat([initial[..., :1], final[..., :2]], -1)
+    particles = tokens.new_tensor([[PHONE_IDS[a], PHONE_IDS[b], 5] for a, b in _PARTICLES])
+    repeats = (before[..., :1] == final[..., :1]) & (before[..., 2:] == int(Boundary.NONE))
+    return (sounds == particles).all(-1, True).any(1, True) & ~repeats
 
 
 def _lone_tone(tokens: Tensor) -> Tensor:
