@@ -28,9 +28,9 @@ def test_padding_changes_nothing():
     parts = [
         (torch.randint(1, 6, (1, 40, 3)), model.text_encoder),
         (torch.randn(1, 40, 32), lambda latent, mask: model.flow(latent, mask, voice)),
-        (torch.randn(1, 40, 260), lambda frames, mask: model.prior.network(frames, mask, voice)),
+        (torch.randn(1, 40, 196), lambda frames, mask: model.prior.network(frames, mask, voice)),
         (
-            torch.randn(1, 40, 98),
+            torch.randn(1, 40, 66),
             lambda x, mask: model.durations.flow(x[..., :2], x[..., 2:], mask)[0],
         ),
     ]
