@@ -48,7 +48,7 @@ def test_markup_can_be_turned_off(server):
 
 
 def test_sound_comes_before_the_text_ends_and_each_turn_is_a_whole_file(server):
-    with server.connect("/v1/audio/stream?response_format=wav&voice=Nova") as connection:
+    with server.connect("/v1/audio/stream?response_format=wav&voice=Nova&seed=0") as connection:
         connection.recv(30)
         send(connection, "今天天气很好。我们")
         first = connection.recv(30)
