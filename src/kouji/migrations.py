@@ -15,6 +15,7 @@ _PHONES_1 = (  # noqa: SIM905
     "_ ^ , $ b p m f d t n l g k h j q x zh ch sh r z c s y w ' a o e ai ei ao ou an en ang eng "
     "ong er i ia ie iao iu ian in iang ing iong u ua uo uai ui uan un uang v ve van vn ii iii"
 ).split()
+_SPECTRAL_1 = {"kind": "spectral", "bins": 128, "floor": 40, "upper_floor": 40, "width": 32}
 
 
 def _with_audio_and_phones(tree: Tree) -> Tree:
@@ -36,7 +37,7 @@ def _aasist(*sizes: int) -> Tree:
 
 def _detector_from_1(detector: Tree) -> Tree:
     networks = {
-        "spectral": {"kind": "spectral", "bins": 128, "floor": 40, "upper_floor": 40, "width": 32},
+        "spectral": _SPECTRAL_1,
         "rawgat-st": {"kind": "rawgat-st", "fusion": "mul"},
         "rawgat-st-add": {"kind": "rawgat-st", "fusion": "add"},
         "rawgat-st-cat": {"kind": "rawgat-st", "fusion": "cat"},
@@ -45,6 +46,10 @@ def _detector_from_1(detector: Tree) -> Tree:
     }
     network = networks[detector.pop("architecture")]
     return detector | {"network": network, "hears": "clips of speech"}
+
+
+def _hardening_plan_from_1(plan: Tree) -> Tree:
+    return plan | {"new_network": _SPECTRAL_1}
 
 
 def tensor_name(stored: str) -> str:
@@ -56,3 +61,4 @@ PREPARED_DATA: list[Migration] = [_with_audio_and_phones]
 RUN: list[Migration] = [_run_from_1]
 MODEL: list[Migration] = [_with_audio_and_phones]
 DETECTOR: list[Migration] = [_detector_from_1]
+HARDENING_PLAN: list[Migration] = [_hardening_plan_from_1]

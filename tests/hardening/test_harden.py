@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -22,6 +23,7 @@ from kouji.errors import FileError, OptionError
 from kouji.hardening import Settings, clips_of_source, harden
 from kouji.hardening.batches import Pairs, cached
 from kouji.hardening.fitting import fit
+from kouji.models.detectors import SpectralConfig
 
 BRIEF = ("--steps", 2, "--batch-clips", 2, "--sweep-clips", 0)
 
@@ -71,6 +73,18 @@ def test_resumed_equals_uninterrupted(clips, tmp_path):
         assert (tmp_path / "run" / name).read_bytes() == (
             tmp_path / "whole/run" / name
         ).read_bytes()
+
+
+def test_a_run_begun_when_new_meant_the_spectral_network_resumes_with_it(clips, tmp_path):
+    spectral = SpectralConfig(bins=128, floor=40, upper_floor=40, width=32)
+    options = {"settings": Settings(steps=2, batch_clips=2), "sweep_clips": 0}
+    with patch("kouji.hardening.running.NEW_NETWORK", spectral):
+        assert harden(clips, tmp_path, "new", minutes=1e-9, **options).step == 1
+    plan = json.loads((tmp_path / "plan.json").read_text())
+    del plan["new_network"]
+    (tmp_path / "plan.json").write_text(json.dumps(plan | {"format_version": 1}))
+    assert harden(clips, tmp_path, "new", **options).step == 2
+    assert read_stored(tmp_path).description.network == spectral
 
 
 def test_a_finished_run_without_its_work_folder_is_not_passed_off_as_a_new_one(
@@ -211,7 +225,7 @@ def test_a_published_network_is_stored_with_its_calibration(tmp_path):
     [
         ('"format_version": 2', '"format_version": 3', "later Kouji"),
         ('"width": ', '"width": 1', "do not fit"),
-        ('"spectral"', '"other"', "other"),
+        ('"harmonic"', '"other"', "other"),
         ('"scale": ', '"scale": -', "damaged"),
     ],
 )

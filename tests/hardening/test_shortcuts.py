@@ -14,6 +14,7 @@ from kouji.hardening import clips_of_source
 from kouji.hardening.batches import Pairs, cached
 from kouji.hardening.starting import NEW_NETWORK
 from kouji.models.detectors import INPUT_SAMPLES
+from kouji.models.detectors.periods import HOP
 
 
 def clips_in(folder):
@@ -59,7 +60,8 @@ def test_a_fake_is_paired_with_its_twin_and_both_get_the_same_changes(tmp_path, 
 
 def test_our_network_hears_neither_level_nor_length_of_silence():
     torch.manual_seed(0)
-    network, speech = NEW_NETWORK.build(), torch.randn(1, 16_384).cumsum(1).sin()
+    network = NEW_NETWORK.build()
+    speech = (0.01 + 0.002 * torch.randn(1, 16_384)).cumsum(1).frac() - 0.5  # A buzz at 160 Hz.
     for _ in range(20):  # Settles the batch norms, without which every input scores alike.
         network(speech)
 
@@ -67,6 +69,7 @@ def test_our_network_hears_neither_level_nor_length_of_silence():
         return network.eval()(torch.nn.functional.pad(samples, (silence, silence))).detach()
 
     plain = logits(speech, 4096)
-    torch.testing.assert_close(logits(speech / 300, 20_480), plain, atol=1e-3, rtol=0)
+    longer = 4096 + 84 * HOP  # By whole frames, so that the speech is cut in the same places.
+    torch.testing.assert_close(logits(speech / 300, longer), plain, atol=1e-3, rtol=0)
     assert (logits(torch.randn_like(speech), 4096) - plain).abs().max() > 0.02
     assert network(torch.zeros(1, 1)).isfinite().all()

@@ -22,6 +22,7 @@ from kouji.models.detectors import (
     Ensemble,
     NetworkConfig,
     RawGatConfig,
+    HarmonicNet,
     SpectralNet,
     freeze,
 )
@@ -149,7 +150,7 @@ def load_network(name: str, weights: PathLike | None = None) -> nn.Module:
 
 def input_samples(network: nn.Module) -> int | None:
     """The one length that `network` takes, if it has one."""
-    return None if isinstance(network, Ensemble | SpectralNet) else INPUT_SAMPLES
+    return None if isinstance(network, Ensemble | HarmonicNet | SpectralNet) else INPUT_SAMPLES
 
 
 def _genuine_logit(logits: Tensor) -> Tensor:

@@ -15,6 +15,9 @@ from kouji.detection.speech import TOO_LITTLE_SPEECH, speech_in
 from kouji.errors import AudioError
 from kouji.hardening.variation import FASTEST, at_any_level, vary
 
+# For a network that takes any length. Evidence is local, so many short excerpts teach the most.
+EXCERPT_SAMPLES = 8192
+
 _CODED_SHARE = 0.25
 _TWIN_SHARE = 0.75  # Of the fakes that have a twin. The rest leave room for other genuine clips.
 _SAMPLES = "samples"

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from kouji import outputs
+from kouji import migrations, outputs
 from kouji.corpus.cache import ClipCache
 from kouji.detection import Clip, Detector
 from kouji.detection.clips import printable
@@ -34,20 +34,20 @@ from kouji.errors import FileError, OptionError, TrainingError
 from kouji.evaluation.audit import Audit, audit_detector, claim_report, write_report
 from kouji.evaluation.audit.running import SWEEP_CLIPS
 from kouji.files import PathLike, Record, read_record, write_record
-from kouji.hardening.batches import Pairs
+from kouji.hardening.batches import EXCERPT_SAMPLES, Pairs
 from kouji.hardening.calibration import calibrate, calibration_scores
 from kouji.hardening.fitting import fit
 from kouji.hardening.history import EARLIER, SPLIT, write_fates
 from kouji.hardening.material import Material, gather
 from kouji.hardening.settings import Settings
-from kouji.hardening.starting import Start, find_start
-from kouji.models.detectors.spectral import TRAINING_SAMPLES
+from kouji.hardening.starting import NEW_NETWORK, Start, find_start
+from kouji.models.detectors import NetworkConfig
 from kouji.training.hardware import tune_process
 
 logger = logging.getLogger(__name__)
 
 PLAN, WORK = "plan.json", "work"
-_PLAN_VERSION = 1
+_PLAN_VERSION = 2
 _CAVEAT = (
     "This detector knows only the kinds of speech that it was hardened on. It may accept fakes "
     "from other generators, and reject genuine speech from other sources."
@@ -61,6 +61,7 @@ class _Plan(Record, frozen=True):
     detector: str  # The fingerprint of the one that it started from.
     clips: str  # Likewise.
     settings: Settings
+    new_network: NetworkConfig  # What "new" meant when the run began.
 
 
 class Outcome(NamedTuple):
@@ -92,12 +93,18 @@ def harden(
     folder, settings = Path(output), settings or Settings()
     work = folder / WORK
     _claim(folder)
-    start = find_start(detector, weights, settings.seed)
+    begun = _read_plan(folder)
+    new_network = begun.new_network if begun else NEW_NETWORK
+    start = find_start(detector, weights, settings.seed, new_network)
     settings = start.complete(settings)
     cache = ClipCache(work)
     material = gather(clips, cache, settings, start.history)
     origin = start.detector.fingerprint if start.detector else ""
-    _keep_to(_Plan(_PLAN_VERSION, origin, material.fingerprint(), settings), folder)
+    plan = _Plan(_PLAN_VERSION, origin, material.fingerprint(), settings, new_network)
+    if begun:
+        _refuse_changes(begun, plan, folder)
+    else:
+        write_record(folder / PLAN, plan)
     _report(material, folder / SPLIT)
     if start.history:
         write_fates(folder / EARLIER, start.history)
@@ -106,7 +113,7 @@ def harden(
         logger.info("%s holds the detector that this command trains; only auditing it", folder)
     else:
         tune_process()
-        length = input_samples(start.network) or TRAINING_SAMPLES
+        length = input_samples(start.network) or EXCERPT_SAMPLES
         pairs = Pairs(material.parts["training"], cache, length)
         step = fit(start.network, pairs, settings, work / "checkpoint.safetensors", deadline)
         if step < settings.steps:
@@ -145,13 +152,14 @@ def _claim(folder: Path) -> None:
         claim_report(folder / audit)
 
 
-def _keep_to(plan: _Plan, folder: Path) -> None:
-    """Record a new run's plan, or refuse to mix two runs in one folder."""
-    path = folder / PLAN
-    if not path.exists():
-        write_record(path, plan)
-        return
-    stored = read_record(path, _Plan, _PLAN_VERSION)
+def _read_plan(folder: Path) -> _Plan | None:
+    if not (folder / PLAN).exists():
+        return None
+    return read_record(folder / PLAN, _Plan, _PLAN_VERSION, migrations.HARDENING_PLAN)
+
+
+def _refuse_changes(stored: _Plan, plan: _Plan, folder: Path) -> None:
+    """Two runs must not mix in one folder."""
     before, now = (msgspec.structs.asdict(each.settings) for each in (stored, plan))
     changes = [
         f"with {key} = {before[key]}, not {now[key]}" for key in now if before[key] != now[key]

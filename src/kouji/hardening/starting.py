@@ -17,12 +17,12 @@ from kouji.errors import OptionError
 from kouji.files import PathLike
 from kouji.hardening.history import SPLIT, Fate, read_history
 from kouji.hardening.settings import Settings
-from kouji.models.detectors import NetworkConfig, SpectralConfig
+from kouji.models.detectors import HarmonicConfig, NetworkConfig
 
 logger = logging.getLogger(__name__)
 
-NEW = "new"  # Our own phase network, with random weights.
-NEW_NETWORK = SpectralConfig(bins=128, floor=40, upper_floor=40, width=32)
+NEW = "new"  # Our own harmonic network, with random weights.
+NEW_NETWORK = HarmonicConfig(harmonics=32, width=48)
 
 
 class Start(NamedTuple):
@@ -42,11 +42,11 @@ class Start(NamedTuple):
         )
 
 
-def find_start(name: PathLike, weights: PathLike | None, seed: int) -> Start:
+def find_start(name: PathLike, weights: PathLike | None, seed: int, new: NetworkConfig) -> Start:
     text = str(name).lower()
     if text == NEW and weights is None:
         torch.manual_seed(seed)
-        return Start(NEW_NETWORK, NEW_NETWORK.build(), None)
+        return Start(new, new.build(), None)
     if text in PUBLISHED:
         network = load_network(text, weights)
         return Start(PUBLISHED_NETWORKS[text], network, load_detector(text, weights))

@@ -7,11 +7,12 @@ from msgspec import Meta
 from torch import Tensor, nn
 
 from kouji.files import Record
+from kouji.models.detectors.harmonic import HarmonicConfig
 from kouji.models.detectors.mel import MelConfig
 from kouji.models.detectors.spectral import SpectralConfig
 from kouji.models.detectors.whisper import WhisperConfig
 
-type MemberConfig = SpectralConfig | MelConfig | WhisperConfig
+type MemberConfig = HarmonicConfig | SpectralConfig | MelConfig | WhisperConfig
 
 
 class EnsembleConfig(Record, frozen=True, tag="ensemble", tag_field="kind"):

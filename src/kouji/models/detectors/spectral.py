@@ -1,4 +1,4 @@
-"""Kouji's own detector: a small convolutional network over the magnitude and phase of speech.
+"""The network of detectors hardened with earlier releases, over the magnitude and phase of speech.
 
 A vocoder's harmonics are steadier, or less coherent, than a larynx makes them. That shows in how
 the phase moves from frame to frame and from bin to bin. Level and silence are taken out before the
@@ -14,16 +14,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kouji.files import Record
+from kouji.models.detectors.layers import Residual, convolution, speech_weights
 from kouji.models.limits import Count
 from kouji.models.precision import full_precision
-
-TRAINING_SAMPLES = 8192  # Evidence is local, so many short excerpts teach the most.
 
 _FFT_SIZE, _HOP = 512, 128
 _LONG, _SHORT = 512, 160  # Windows that resolve the harmonics, and the glottal pulses.
 _LOWEST_BIN = 2  # 62 Hz
 _VOICE_BINS = 128  # Up to 4 kHz: the band that sets the level, and that a telephone keeps.
-_SPEECH_RANGE = 10 ** (-25 / 10)  # Frames this far under the loudest count for half.
 _TIME_STRIDE, _BIN_STRIDE = 4, 16
 _CHANNELS = 8
 
@@ -75,9 +73,7 @@ class PhaseFrontEnd(nn.Module):
             torch.fft.rfft(frames * window)[..., self.band].contiguous() for window in self.windows
         )
         long_power, short_power = ((s * s.conj()).real.contiguous() for s in (long, short))
-        loudness = long_power[:, 1:, : _VOICE_BINS + 1].mean(2) + 1e-20
-        weights = loudness / (loudness + _SPEECH_RANGE * loudness.amax(1, keepdim=True))
-        level = (weights * loudness).sum(1) / weights.sum(1)
+        weights, level = speech_weights(long_power[:, 1:, : _VOICE_BINS + 1].mean(2))
         floor = self.floors * level[:, None, None]
 
         long_power, short_power = long_power + floor, short_power + floor
@@ -91,22 +87,6 @@ class PhaseFrontEnd(nn.Module):
         return torch.view_as_real(pairs).flatten(3).permute(0, 3, 1, 2), weights
 
 
-def _layer(
-    inputs: int,
-    outputs: int,
-    kernel: tuple[int, int] = (3, 3),
-    stride: tuple[int, int] = (1, 1),
-    padding: tuple[int, int] = (1, 1),
-) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
-
-
-class _Residual(nn.Sequential):
-    def forward(self, features: Tensor) -> Tensor:
-        return features + super().forward(features)
-
-
 class SpectralNet(nn.Module):
     """Waveforms [batch, samples] of any length to logits [batch, 2], averaged over the speech."""
 
@@ -115,15 +95,15 @@ class SpectralNet(nn.Module):
         narrow, middle, wide = config.width, 2 * config.width, 4 * config.width
         self.front_end = PhaseFrontEnd(config)
         self.layers = nn.Sequential(
-            _layer(_CHANNELS, narrow, (4, 4), stride=(2, 2)),
-            _layer(narrow, narrow, stride=(1, 2)),
-            _layer(narrow, middle, stride=(2, 2)),
-            _Residual(_layer(middle, middle)),
-            _layer(middle, middle, stride=(1, 2)),
+            convolution(_CHANNELS, narrow, (4, 4), stride=(2, 2)),
+            convolution(narrow, narrow, stride=(1, 2)),
+            convolution(narrow, middle, stride=(2, 2)),
+            Residual(convolution(middle, middle)),
+            convolution(middle, middle, stride=(1, 2)),
             # Joins the bands of each frame.
-            _layer(middle, wide, (1, config.bins // _BIN_STRIDE), padding=(0, 0)),
-            _Residual(_layer(wide, wide, (3, 1), padding=(1, 0))),
-            _Residual(_layer(wide, wide, (3, 1), padding=(1, 0))),
+            convolution(middle, wide, (1, config.bins // _BIN_STRIDE), padding=(0, 0)),
+            Residual(convolution(wide, wide, (3, 1), padding=(1, 0))),
+            Residual(convolution(wide, wide, (3, 1), padding=(1, 0))),
         )
         self.output = nn.Linear(wide, 2)
 
