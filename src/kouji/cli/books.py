@@ -113,7 +113,7 @@ def dub(
     Parameters
     ----------
     subtitles
-        An .srt, .vtt or .ass file.
+        An .srt, .vtt, .ass or .ssa file.
     output
         The file to write: .wav, .flac, .mp3, .opus or .aac.
     report

@@ -49,7 +49,8 @@ def serve(
     max_characters
         The longest input of one request.
     max_seconds
-        The longest speech of one request. The default is half of `--max-characters`.
+        The longest speech of one request. The default is half of `--max-characters`, and
+        at least 60.
     max_requests
         How many requests are spoken at once. More are answered 429.
     wyoming_port

@@ -1,7 +1,7 @@
 """Whether a clip is fit to train on, and whether a corpus is.
 
 Each limit is absolute, so a clean corpus loses nothing and a uniformly bad one does not pass.
-docs/training.md has the measurements behind them.
+benchmarks/preparation.py measures what they keep and catch.
 """
 
 from collections import Counter

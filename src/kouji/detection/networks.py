@@ -20,9 +20,9 @@ from kouji.models.detectors import (
     INPUT_SAMPLES,
     AasistConfig,
     Ensemble,
+    HarmonicNet,
     NetworkConfig,
     RawGatConfig,
-    HarmonicNet,
     SpectralNet,
     freeze,
 )
