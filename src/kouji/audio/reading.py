@@ -1,6 +1,7 @@
 """Audio files of any rate, channel count and ordinary format, to samples."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -38,12 +39,6 @@ class _SequentialSound(soundfile.SoundFile):
         return False
 
 
-def _sndfile_blocks(sound: soundfile.SoundFile) -> Iterator[_Block]:
-    with sound:
-        while len(channels := sound.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)):
-            yield _Block(channels, sound.samplerate, sound.frames / sound.samplerate)
-
-
 def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
     try:
         import av
@@ -57,6 +52,8 @@ def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
         with av.open(stream, "r", container_options=options) as container:
             if not container.streams.audio:
                 return
+            if (codec := container.streams.audio[0].codec_context).name == "flac":
+                codec.options = {"err_detect": "crccheck+explode"}
             seconds = (container.duration or 0) / av.time_base
             to_float = av.AudioResampler(format="fltp")
             for frame in chain.from_iterable(map(to_float.resample, container.decode(audio=0))):
@@ -67,18 +64,31 @@ def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
         raise AudioError(f"cannot read {path} as audio: damaged or of unknown format") from error
 
 
+def _blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
+    """FFmpeg goes on where libsndfile stops, as it does in much of ASVspoof 2021's sound FLAC."""
+    promised = given = decoded = 0  # frames
+    with suppress(soundfile.LibsndfileError), _SequentialSound(stream) as sound:
+        promised = sound.frames
+        while len(channels := sound.read(_BLOCK_FRAMES, dtype="float32", always_2d=True)):
+            given += len(channels)
+            yield _Block(channels, sound.samplerate, promised / sound.samplerate)
+        return
+    stream.seek(0)
+    for block in _ffmpeg_blocks(stream, path):
+        if len(rest := block.channels[max(given - decoded, 0) :]):
+            yield block._replace(channels=rest)
+        decoded += len(block.channels)
+    if decoded < promised:
+        raise AudioError(f"cannot read {path} as audio: damaged or cut short")
+
+
 def _decode(path: PathLike, max_seconds: float) -> Iterator[_Block]:
     seconds = 0.0
     try:
         with Path(path).open("rb") as stream:
             if not stream.peek(1):
                 raise AudioError(f"{path} is empty")
-            try:
-                blocks = _sndfile_blocks(_SequentialSound(stream))
-            except soundfile.LibsndfileError:
-                stream.seek(0)
-                blocks = _ffmpeg_blocks(stream, path)
-            for block in blocks:
+            for block in _blocks(stream, path):
                 seconds += len(block.channels) / block.rate
                 if (length := max(seconds, block.total_seconds)) > max_seconds:
                     raise AudioError(
@@ -89,8 +99,6 @@ def _decode(path: PathLike, max_seconds: float) -> Iterator[_Block]:
                 yield block
     except OSError as error:
         raise AudioError(f"cannot read {path}: {error.strerror}") from error
-    except soundfile.LibsndfileError as error:
-        raise AudioError(f"cannot read {path} as audio: {error.error_string}") from error
     if not seconds:
         raise AudioError(f"{path} holds no audio")
 
