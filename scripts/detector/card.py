@@ -1,4 +1,4 @@
-"""Print the test figures of docs/detector-card.md. Only this file hears the four test speakers."""
+"""Print the test figures of docs/detector-card.md."""
 
 import argparse
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from material import amr
 from sources import espeak, written_by
+from tables import print_header, print_row
 from vocoders import RATE
 
 from kouji.audio import Samples, read_audio, resample
@@ -43,16 +44,6 @@ def spoken(model: Path | None, texts: Sequence[str]) -> Iterator[Samples]:
 def flite() -> Iterator[Samples]:
     lines = zip(ENGLISH.read_text("utf-8").splitlines(), cycle(["slt", "rms", "awb"]))
     return written_by(["flite", "-voice", v, "-t", line, "-o", "out.wav"] for line, v in lines)
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_header(*cells: str) -> None:
-    print()
-    print_row(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def main(corpus: Path, asvspoof: Path, model: Path | None, detector: str) -> None:

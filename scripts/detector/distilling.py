@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from material import part_of
-from rounds import listed
+from rounds import training_clips
 from torch import Tensor
 from torch.nn import functional
 from vocoders import RATE
@@ -19,7 +18,6 @@ from kouji.audio.transmission import COMMON_CODECS, transmit
 from kouji.corpus.cache import FULL_SCALE, Arrays, ClipCache
 from kouji.detection import Clip
 from kouji.hardening.batches import Cached
-from kouji.hardening.material import usable_clips
 from kouji.hardening.variation import vary
 from kouji.models.detectors import FAKE, GENUINE
 from kouji.models.detectors.mel import MelConfig, MelNet, log_mel
@@ -34,7 +32,6 @@ _STEPS, _BATCH_CLIPS, _FRAMES, _RATE = 2000, 32, 50, 3e-3
 
 
 class Example(NamedTuple):
-    source: str
     genuine: bool
     mel: Tensor  # [frames, bands]
     units: Tensor
@@ -50,25 +47,22 @@ def _varied(clip: Clip, speech: Samples) -> Samples:
 
 
 @cache
-def _examples(work: Path) -> list[Example]:
-    """Every training clip as Whisper hears it. That is worked out once, and kept."""
+def _example(work: Path, item: Cached) -> Example:
+    """A training clip as Whisper hears it. That is worked out once, and kept."""
     store = ClipCache(work)
 
-    def heard(item: Cached) -> Arrays:
-        def work_out() -> Arrays:
-            speech = np.divide(store.load(item.key)["samples"], FULL_SCALE, dtype=np.float32)
-            mel = log_mel(torch.from_numpy(_varied(item.clip, speech))[None])
-            return {"mel": mel[0].numpy(), "units": unit_activity(TEACHER, mel)[0].numpy()}
+    def work_out() -> Arrays:
+        speech = np.divide(store.load(item.key)["samples"], FULL_SCALE, dtype=np.float32)
+        mel = log_mel(torch.from_numpy(_varied(item.clip, speech))[None])
+        return {"mel": mel[0].numpy(), "units": unit_activity(TEACHER, mel)[0].numpy()}
 
-        return store.load(store.keep(f"{item.key}-whisper", work_out))
+    arrays = store.load(store.keep(f"{item.key}-whisper", work_out))
+    tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    return Example(item.clip.trial.genuine, **tensors)
 
-    examples = []
-    for source, clips in (listed(work, "genuine") | listed(work, "fake")).items():
-        training = [clip for clip in clips if part_of(clip.trial.speaker) == "training"]
-        for item in track(usable_clips(training, store, []), source):
-            tensors = {name: torch.from_numpy(array) for name, array in heard(item).items()}
-            examples.append(Example(source, item.clip.trial.genuine, **tensors))
-    return examples
+
+def _examples(work: Path, without: Collection[str]) -> list[Example]:
+    return [_example(work, item) for item in track(training_clips(work, without), "Listening")]
 
 
 def _difference(logits: Tensor) -> Tensor:
@@ -77,7 +71,7 @@ def _difference(logits: Tensor) -> Tensor:
 
 def teacher(work: Path, without: Collection[str]) -> WhisperNet:
     """By ridge regression, with the two classes weighing the same."""
-    examples = [example for example in _examples(work) if example.source not in without]
+    examples = _examples(work, without)
     units = torch.stack([example.units for example in examples])
     genuine = torch.tensor([example.genuine for example in examples])
     spread, mean = torch.std_mean(units, dim=0)
@@ -94,7 +88,7 @@ def teacher(work: Path, without: Collection[str]) -> WhisperNet:
 
 
 def student(work: Path, without: Collection[str]) -> MelNet:
-    examples = [example for example in _examples(work) if example.source not in without]
+    examples = _examples(work, without)
     units = torch.stack([example.units for example in examples])
     targets = _difference(teacher(work, without).output(units)).detach()
     torch.manual_seed(0)

@@ -25,9 +25,12 @@ def gather(
         "common-voice": sources.common_voice(clones),
         "mandarin": sources.mandarin(corpus),
         "words": chain(sources.yue_tan(clones), sources.chen_wang(clones)),
-        "studio": chain(
-            *(s(clones) for s in (sources.kathleen, sources.kerstin, sources.nathalie))
-        ),
+        "studio": sources.studio(clones),
+        "vcc2016": sources.vcc2016(clones),
+        "emodb": sources.emodb(clones),
+        "audio-mnist": sources.audio_mnist(clones),
+        "asterisk": sources.asterisk(clones),
+        "vctk": sources.asvspoof(clones, genuine=True),
     }
 
     @cache
@@ -41,12 +44,14 @@ def gather(
         store(work / "genuine" / name, lazily([name]), genuine=True)
 
     for name, vocoder, count in (
-        ("hifi-gan", vocoders.HifiGan(clones / "TTS_TFLite"), 700),
-        ("lyra", vocoders.Lyra(clones / "lyra"), 500),
-        ("world", vocoders.world, 200),
+        ("hifi-gan", vocoders.HifiGan(clones / "TTS_TFLite"), 950),
+        ("lyra", vocoders.Lyra(clones / "lyra"), 800),
+        ("fargan", vocoders.fargan, 700),
+        ("world", vocoders.world, 300),
         ("griffin-lim", vocoders.griffin_lim, 200),
         ("drifting-phases", vocoders.drifting_phases, 400),
-        ("mimi", vocoders.mimi, 110),
+        ("sine-source", vocoders.sine_source, 400),
+        ("mimi", vocoders.mimi, 330),
     ):
         if not (work / "fake" / name / LISTING).exists():
             store(work / "fake" / name, copies(vocoder, name, list(lazily(genuine)), count))
@@ -54,7 +59,8 @@ def gather(
     spoken = {
         "piper": sources.piper(clones),
         "cosyvoice": sources.cosyvoice(clones),
-    }
+        "asvspoof": sources.asvspoof(clones, genuine=False),
+    } | {family: sources.published(clones, family) for family in sources.PUBLISHED}
     if kokoro:
         spoken["kokoro"] = sources.listed(kokoro, 500)
     test_texts = {item.text for item in read_corpus(corpus / "test.tsv")}

@@ -23,9 +23,11 @@ from kouji.progress import track
 LISTING = "clips.tsv"
 EXCERPT = 5 * RATE // 2  # Many short clips teach more than a few long ones.
 AMR_WIDE = (6600, 8850, 12_650)  # bit/s
+# Of a part's clips. AMR makes a real voice most like a vocoder's, so it needs the most practice.
+_AMR_SHARES = {"training": 0.27, "calibration": 0.15, "test": 0}
 # The only speakers of their kind, from whom there is more to learn than to measure.
 _ALWAYS_TRAINED = {"kathleen", "kerstin", "nathalie", "yue-tan", "chen-wang", "A2", "D12"}
-_ALWAYS_TRAINED |= {"cosyvoice", SOLE_SPEAKER, ""}
+_ALWAYS_TRAINED |= {"asterisk-Allison", "cosyvoice", SOLE_SPEAKER, ""}
 
 
 def part_of(speaker: str) -> str:
@@ -60,7 +62,7 @@ def _through_a_channel(utterance: Utterance) -> tuple[str, Samples]:
     """The speaker and text choose it, so a recording and its copies go through the same one."""
     rng, samples = _generator(utterance.speaker, utterance.text), utterance.samples
     samples, chance = set_level(samples, rng.uniform(0.03, 0.15)), rng.random()
-    if chance < 0.15 and part_of(utterance.speaker) != "test":
+    if chance < _AMR_SHARES[part_of(utterance.speaker)]:
         bit_rates = AMR_WIDE if chance < 0.04 else [4750, 4750, 4750, 5900, 7400, 12_200]
         return "amr", amr(samples, rng.choice(bit_rates))
     if chance > 0.5 and not utterance.codec:  # As much synthetic speech is published.

@@ -18,13 +18,27 @@ from vocoders import RATE
 
 from kouji.audio import Samples, read_audio, resample
 from kouji.audio.conditions import trim_silence
-from kouji.audio.transmission import SpeechCodec, mp3, opus
+from kouji.audio.transmission import G722, SpeechCodec, mp3, opus
 from kouji.corpus.layouts import SOLE_SPEAKER, read_corpus
 from kouji.synthesis import Synthesizer
 from kouji.text import read
 
 # Never trained or tuned on: not their clips, their voices or their test sentences.
 TEST_SPEAKERS = {"SSB0139", "S0150", "S0252", "S0913"}
+_TWO_SECONDS_OF_G722 = 16_000  # bytes
+# For each family of generators: patterns of its files, and how many to take of each.
+PUBLISHED = {
+    "qwen3-tts": {
+        "faster-qwen3-tts-studio/examples/assets/**/*.[of][pl][ua][sc]": 240,
+        "DreamChord/assets/voice-packs/seventh-row/**/*.wav": 70,
+        "DreamChord/assets/voice-packs/dreamchord-[cd]*/**/*.wav": 50,
+    },
+    "voxcpm2": {"VoxCPMTTS/examples/assets/*/*/*.mp3": 360},
+    "gpt-sovits": {"DreamChord/assets/voice-packs/paint-chapter-[ot]*/*.wav": 180},
+    "chatterbox": {"voice-zero/voices-emotion/*/*.flac": 300},
+    "wavefit": {"libritts-voice-samples/data/processed/voice_samples/*.wav": 400},
+    "bark": {"bark-speaker-directory/public/voices/*/*.wav": 15},
+}
 _OPEN_LICENCE = re.compile(r"License: (CC0|CC.BY.4|public domain|apache|\S+/by/4)", re.IGNORECASE)
 
 
@@ -45,7 +59,7 @@ def spread[Item](items: Iterable[Item], count: int, seed: str = "") -> list[Item
     ]
 
 
-def _files(folder: Path, pattern: str, count: int) -> list[Path]:
+def files_in(folder: Path, pattern: str, count: int) -> list[Path]:
     if not (found := sorted(folder.glob(pattern))):
         raise SystemExit(f"{folder} has no {pattern}; see docs/detector-card.md")
     return spread(found, count)
@@ -53,7 +67,7 @@ def _files(folder: Path, pattern: str, count: int) -> list[Path]:
 
 def librispeech(clones: Path) -> Iterator[Utterance]:
     """Four stretches from each of 251 readers of train-clean-100."""
-    for file in _files(clones / "Resemblyzer/audio_data", "librispeech_train*/*.flac", 251):
+    for file in files_in(clones / "Resemblyzer/audio_data", "librispeech_train*/*.flac", 251):
         samples = read_audio(file)
         for number, part in enumerate(
             np.array_split(samples, min(4, len(samples) // RATE // 3 + 1))
@@ -63,7 +77,7 @@ def librispeech(clones: Path) -> Iterator[Utterance]:
 
 def common_voice(clones: Path) -> Iterator[Utterance]:
     """59 languages. Mainland Mandarin is left to the corpus, whose test part it overlaps."""
-    for table in _files(clones / "rsample-100-cv-corpus-6.1-2020-12-11", "*/validated.tsv", 99):
+    for table in files_in(clones / "rsample-100-cv-corpus-6.1-2020-12-11", "*/validated.tsv", 99):
         language = table.parent.name
         with table.open(encoding="utf-8") as lines:
             rows = list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -84,45 +98,82 @@ def mandarin(corpus: Path) -> Iterator[Utterance]:
             yield Utterance(item.speaker, item.text, read_audio(item.audio), opus(28))
 
 
-def kathleen(clones: Path) -> Iterator[Utterance]:
-    for file in _files(clones / "dataset-voice-kathleen", "data/*.wav", 250):
-        yield Utterance("kathleen", file.stem, read_audio(file))
+def studio(clones: Path) -> Iterator[Utterance]:
+    """Recorded for synthesis."""
+    for name, pattern, count in (
+        ("kathleen", "data/*.wav", 250),
+        ("kerstin", "verified/*[05].flac", 200),
+        ("nathalie", "verified/*[05].flac", 200),
+    ):
+        for file in files_in(clones / f"dataset-voice-{name}", pattern, count):
+            yield Utterance(name, file.stem, read_audio(file))
 
 
-def kerstin(clones: Path) -> Iterator[Utterance]:
-    for file in _files(clones / "dataset-voice-kerstin", "verified/*[05].flac", 200):
-        yield Utterance("kerstin", file.stem, read_audio(file))
+def vcc2016(clones: Path) -> Iterator[Utterance]:
+    for file in files_in(clones / "CCGAN-VC/data/vcc2016_training", "*/*.wav", 700):
+        yield Utterance(f"vcc2016-{file.parent.name}", file.stem, read_audio(file))
 
 
-def nathalie(clones: Path) -> Iterator[Utterance]:
-    for file in _files(clones / "dataset-voice-nathalie", "verified/*[05].flac", 200):
-        yield Utterance("nathalie", file.stem, read_audio(file))
+def emodb(clones: Path) -> Iterator[Utterance]:
+    """Acted emotions."""
+    for file in files_in(clones / "voice-emotion-analysis/wav", "*.wav", 400):
+        yield Utterance(f"emodb-{file.stem[:2]}", file.stem, read_audio(file))
+
+
+def audio_mnist(clones: Path) -> Iterator[Utterance]:
+    """Digits by 60 speakers, four to an utterance."""
+    for folder in files_in(clones / "AudioMNIST/data", "[0-9][0-9]", 60):
+        for files in batched(files_in(folder, "*.wav", 16), 4, strict=False):
+            yield Utterance(f"mnist-{folder.name}", files[0].stem, _joined(files))
+
+
+def asterisk(clones: Path) -> Iterator[Utterance]:
+    """Telephone prompts: polished, processed voices, like those that synthesisers imitate."""
+    folder = clones / "asterisk-core-sounds/usr/share/asterisk/sounds"
+    files = files_in(folder, "*/vm-*.g722", 999)
+    for file in [file for file in files if file.stat().st_size > _TWO_SECONDS_OF_G722]:
+        speaker = f"asterisk-{file.parent.name.split('_')[-1]}"
+        (samples,) = written_by([["ffmpeg", "-v", "error", "-i", str(file.resolve()), "out.wav"]])
+        yield Utterance(speaker, f"{file.parent.name}/{file.stem}", samples, G722)
+
+
+def asvspoof(clones: Path, *, genuine: bool) -> Iterator[Utterance]:
+    """From the training and development parts of ASVspoof 2019 LA."""
+    label, folder = ("bonafide", "real") if genuine else ("spoof", "fake")
+    for file in (
+        *files_in(clones / "Deepfake-Audio-Detection/samples", f"2019_la/[td]*/{label}_*.flac", 99),
+        *files_in(clones / "Deepfake-Audio-Detection/samples", f"2019_la/[td]*/{label}/*.flac", 99),
+        *files_in(clones / "Deepfake-Voice-Detection-using-ML/dataset", f"{folder}/LA_T*.wav", 150),
+    ):
+        yield Utterance(SOLE_SPEAKER, file.stem, read_audio(file))
+
+
+def _joined(files: Iterable[Path]) -> Samples:
+    return np.concatenate([trim_silence(read_audio(file)) for file in files])
 
 
 def chen_wang(clones: Path) -> Iterator[Utterance]:
     """Mandarin syllables, five to an utterance."""
-    for files in batched(_files(clones / "audio-cmn/64k/syllabs", "*.mp3", 600), 5, strict=False):
-        samples = np.concatenate([trim_silence(read_audio(file)) for file in files])
-        yield Utterance("chen-wang", files[0].stem, samples, mp3(64, 24_000))
+    for files in batched(files_in(clones / "audio-cmn/64k/syllabs", "*.mp3", 600), 5, strict=False):
+        yield Utterance("chen-wang", files[0].stem, _joined(files), mp3(64, 24_000))
 
 
 def yue_tan(clones: Path) -> Iterator[Utterance]:
     """Mandarin words of two or more syllables, four to an utterance."""
     folder = clones / "audio-cmn/96k/hsk"
-    words = _files(folder, "cmn-???*.mp3", 1200) + _files(folder, "cmn-??.mp3", 1000)
+    words = files_in(folder, "cmn-???*.mp3", 1200) + files_in(folder, "cmn-??.mp3", 1000)
     for files in batched(words, 4, strict=False):
-        samples = np.concatenate([trim_silence(read_audio(file)) for file in files])
-        yield Utterance("yue-tan", files[0].stem, samples, mp3(96, 24_000))
+        yield Utterance("yue-tan", files[0].stem, _joined(files), mp3(96, 24_000))
 
 
 def cosyvoice(clones: Path) -> Iterator[Utterance]:
-    for file in _files(clones / "hsk-sentences-audio", "dist/audio/hsk[3-6]-????.mp3", 400):
+    for file in files_in(clones / "hsk-sentences-audio", "dist/audio/hsk[3-6]-????.mp3", 400):
         yield Utterance("cosyvoice", file.stem, read_audio(file), mp3(64, 24_000))
 
 
 def piper(clones: Path) -> Iterator[Utterance]:
     """Samples of the voices that were trained from scratch on openly licensed speech."""
-    for card in _files(clones / "piper-samples", "samples/*/*/*/*/MODEL_CARD", 999):
+    for card in files_in(clones / "piper-samples", "samples/*/*/*/*/MODEL_CARD", 999):
         facts, voice = card.read_text("utf-8"), "-".join(card.parent.parts[-3:])
         if _OPEN_LICENCE.search(facts) and not re.search("fine-?tuned", facts, re.IGNORECASE):
             files = spread(sorted(card.parent.glob("*.mp3")), 200 if "libritts" in voice else 50)
@@ -131,6 +182,16 @@ def piper(clones: Path) -> Iterator[Utterance]:
                 for number, part in enumerate(np.array_split(samples, 3 if len(files) == 1 else 1)):
                     name = f"{voice}-{file.stem}"
                     yield Utterance(name, f"{name}/{number}", part, mp3(64, 24_000))
+
+
+def published(clones: Path, family: str) -> Iterator[Utterance]:
+    """Up to two stretches of each file. Their voices are not all named, so a file counts as one."""
+    for pattern, count in PUBLISHED[family].items():
+        for file in files_in(clones, pattern, count):
+            samples, name = read_audio(file), str(file.relative_to(clones))
+            codec = {".mp3": mp3(64, 24_000), ".opus": opus(32, 24_000)}.get(file.suffix)
+            for number, part in enumerate(np.array_split(samples, 1 + (len(samples) > 5 * RATE))):
+                yield Utterance(name, str(number), part, codec)
 
 
 def listed(listing: Path, count: int) -> Iterator[Utterance]:

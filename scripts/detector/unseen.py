@@ -1,92 +1,69 @@
-"""Print each detector's EER on families of fakes that it never heard."""
+"""Print each detector's EER on each family of fakes, when trained on all the other families."""
 
 import argparse
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from build import ensembles
 from material import part_of
-from rounds import FIRST_RELEASE, FOLDS, has_speech, listed
+from rounds import FAMILIES, has_speech, listed
 from sources import spread
+from tables import SLOW_DETECTORS, SLOW_SHARE, print_header, print_row
 
 from kouji.audio import Samples
 from kouji.detection import Clip, Detector, Scores, equal_error, load_detector
-from kouji.detection.stored import StoredDetector
-from kouji.models.detectors import Ensemble
 from kouji.training.hardware import tune_process
 
-FAMILIES = [family for families in FOLDS.values() for family in families]
-GENUINE_CLIPS, FAKE_CLIPS = 180, 60
-SLOW_SHARE = 4  # The published detectors hear one clip in so many.
+GENUINE_CLIPS, FAKE_CLIPS = 240, 60
 
 
-def trials(work: Path) -> dict[str, list[Samples]]:
-    """Genuine clips of the test speakers, and clips of each family.
+def _drawn(clips: Iterable[Clip], count: int) -> list[Samples]:
+    # No genuine clip of the test part went through AMR, so it would give a fake away.
+    usable = (clip for clip in clips if "amr" not in clip.path.name and has_speech(clip))
+    return [clip.read() for clip in islice(usable, count)]
 
-    Of a vocoder's copies, those of speakers who were not trained on come first.
-    """
 
-    def drawn(clips: Iterable[Clip], count: int) -> list[Samples]:
-        return [clip.read() for clip in islice(filter(has_speech, clips), count)]
+def genuine_trials(work: Path) -> list[Samples]:
+    clips = [clip for own in listed(work, "genuine").values() for clip in own]
+    tested = [clip for clip in clips if part_of(clip.trial.speaker) == "test"]
+    return _drawn(spread(tested, len(tested)), GENUINE_CLIPS)
 
-    def shuffled(clips: Sequence[Clip]) -> list[Clip]:
-        return spread(clips, len(clips))
 
-    sources, fakes = listed(work, "genuine"), listed(work, "fake")
-    speakers = {clip.trial.speaker for clips in sources.values() for clip in clips}
+def fake_trials(work: Path, family: str) -> list[Samples]:
+    """Of a vocoder's copies, those of speakers who were not trained on come first."""
+    speakers = {clip.trial.speaker for own in listed(work, "genuine").values() for clip in own}
     trained = {speaker for speaker in speakers if part_of(speaker) == "training"}
-    del sources["mandarin"]  # The first release trained on its speakers.
-    tested = [c for clips in sources.values() for c in clips if part_of(c.trial.speaker) == "test"]
-    return {"genuine": drawn(shuffled(tested), GENUINE_CLIPS)} | {
-        family: drawn(
-            sorted(shuffled(fakes[family]), key=lambda clip: clip.trial.speaker in trained),
-            FAKE_CLIPS,
-        )
-        for family in FAMILIES
-    }
+    clips = listed(work, "fake")[family]
+    ordered = sorted(spread(clips, len(clips)), key=lambda clip: clip.trial.speaker in trained)
+    return _drawn(ordered, FAKE_CLIPS)
 
 
-def rates(
-    detector: Detector, clips: Mapping[str, list[Samples]], families: Iterable[str], step: int = 1
-) -> list[float]:
-    genuine, *fakes = (
-        [detector.score(samples) for samples in clips[name][::step]]
-        for name in ("genuine", *families)
-    )
-    return [equal_error(Scores(genuine, fake)).rate for fake in fakes]
-
-
-def alone(stored: StoredDetector, member: int) -> Detector:
-    assert isinstance(stored.network, Ensemble)
-    return stored._replace(network=Ensemble([stored.network[member]])).detector()
-
-
-def print_row(name: str, errors: Sequence[float]) -> None:
-    print(
-        f"| {name} |", *(f"{rate:.0%} |" for rate in errors), f"{np.mean(errors):.1%} |", flush=True
-    )
+def _scores(detector: Detector, clips: Sequence[Samples]) -> list[float]:
+    return [detector.score(samples) for samples in clips]
 
 
 def main(work: Path, weights: Path | None) -> None:
-    clips, rows = trials(work), dict[str, list[float]]()
-    print("| Detector |", *(f"{family} |" for family in FAMILIES), "Mean |")
-    print("|---" * (len(FAMILIES) + 2) + "|")
-    for fold, families in FOLDS.items():
-        both = ensembles(work, fold)
-        detectors = {name: stored.detector() for name, stored in both.items()} | {
-            "The phase network alone": alone(both["kouji"], 0),
-            "The mel network alone": alone(both["kouji"], 1),
-            "The Whisper classifier alone": alone(both["kouji-whisper"], 1),
+    genuine, columns = genuine_trials(work), defaultdict[str, list[float]](list)
+    slow = {name: load_detector(name, weights) for name in SLOW_DETECTORS}
+    slow_genuine = {name: _scores(slow[name], genuine[::SLOW_SHARE]) for name in slow}
+    for family in FAMILIES:
+        fakes = fake_trials(work, family)
+        scores = {
+            name: Scores(*(_scores(stored.detector(), clips) for clips in (genuine, fakes)))
+            for name, stored in ensembles(work, family).items()
+        } | {
+            name: Scores(slow_genuine[name], _scores(slow[name], fakes[::SLOW_SHARE]))
+            for name in slow
         }
-        for name, detector in detectors.items():
-            rows.setdefault(name, []).extend(rates(detector, clips, families))
-    for name, errors in rows.items():
-        print_row(name, errors)
-    print_row("The first release", rates(load_detector(FIRST_RELEASE), clips, FAMILIES))
-    for name in ("rawgat-st", "aasist"):
-        print_row(name, rates(load_detector(name, weights), clips, FAMILIES, SLOW_SHARE))
+        if not columns:
+            print_header("Family left out", *scores)
+        for name, own in scores.items():
+            columns[name].append(equal_error(own).rate)
+        print_row(family, *(f"{rates[-1]:.0%}" for rates in columns.values()))
+    print_row("Mean", *(f"{np.mean(rates):.1%}" for rates in columns.values()))
 
 
 if __name__ == "__main__":

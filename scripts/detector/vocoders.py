@@ -1,5 +1,7 @@
 """Vocoders and neural codecs. Each makes a fake that differs from a recording in nothing else."""
 
+import subprocess
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -54,6 +56,41 @@ def world(samples: Samples, rng: Generator) -> Samples:
     pitch, envelope, aperiodicity = pyworld.wav2world(samples.astype(np.float64), RATE)
     pitch *= 2 ** rng.uniform(-0.15, 0.15)
     return pyworld.synthesize(pitch, envelope, aperiodicity, RATE).astype(np.float32)
+
+
+def sine_source(samples: Samples, rng: Generator) -> Samples:
+    """A stand-in for the neural source-filter vocoders, whose harmonics are too steady.
+
+    The recording gives the magnitudes, and sines at its pitch, with some noise, the phases.
+    """
+    signal = samples.astype(np.float64)
+    rough, times = pyworld.dio(signal, RATE, frame_period=rng.choice([10.0, 12.0, 20.0]))
+    pitch = pyworld.stonemask(signal, rough, times, RATE)
+    now, voiced = np.arange(len(samples)) / RATE, pitch > 0
+    hertz = np.interp(now, times[voiced], pitch[voiced]) if voiced.any() else 100 + now
+    numbers = np.arange(1, 41)[:, None]
+    offsets = rng.uniform(0, rng.choice([0.5, 2]) * np.pi, numbers.shape)
+    sines = np.sin(2 * np.pi * numbers * hertz.cumsum() / RATE + offsets)
+    source = np.interp(now, times, voiced) * (sines * (numbers * hertz < RATE / 2)).sum(0)
+    source += rng.normal(0, rng.uniform(0.3, 1.5), len(source))
+    size = int(rng.choice([512, 768]))
+    framing = {"n_fft": size, "hop_length": size // 4, "window": torch.hann_window(size)}
+    target, excited = torch.stft(
+        torch.tensor(np.stack([signal, source])).float(), **framing, return_complex=True
+    )
+    return torch.istft(target.abs() * torch.sgn(excited), **framing).numpy()
+
+
+def fargan(samples: Samples, rng: Generator) -> Samples:
+    """Xiph's FARGAN, which predicts each pitch period from the last. It comes with Opus 1.5."""
+    lead, swallowed = 1600, 560  # samples. Its first frames prime it, and give no sound.
+    line = np.pad(samples / np.abs(samples).max() * rng.uniform(0.5, 0.95), lead)
+    with tempfile.TemporaryDirectory() as folder:
+        np.round(32_767 * line).astype("<i2").tofile(Path(folder, "in"))
+        for stage in ("-features in features", "-fargan-synthesis features out"):
+            subprocess.run(["fargan_demo", *stage.split()], cwd=folder, check=True)
+        output = np.fromfile(Path(folder, "out"), "<i2")[lead - swallowed :]
+    return np.divide(output[: len(samples)], 32_767, dtype=np.float32)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""libsndfile gives up on some sound FLAC files, among them two in five of ASVspoof 2021's."""
+"""libsndfile gives up on FLAC files that FFmpeg reads, such as many of ASVspoof 2021's."""
 
 import numpy as np
 import pytest

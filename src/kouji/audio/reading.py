@@ -65,7 +65,7 @@ def _ffmpeg_blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
 
 
 def _blocks(stream: BinaryIO, path: PathLike) -> Iterator[_Block]:
-    """FFmpeg goes on where libsndfile stops, as it does in much of ASVspoof 2021's sound FLAC."""
+    """FFmpeg goes on where libsndfile stops, as it does in many of ASVspoof 2021's files."""
     promised = given = decoded = 0  # frames
     with suppress(soundfile.LibsndfileError), _SequentialSound(stream) as sound:
         promised = sound.frames
