@@ -6,6 +6,7 @@ import torch
 
 from kouji.audio import ANALYSIS_RATE
 from kouji.hardening.starting import NEW_NETWORK
+from kouji.models.detectors import freeze
 from kouji.models.detectors.harmonic import harmonic_features
 from kouji.models.detectors.periods import HOP, PERIODS, frames_of_periods, track_periods
 
@@ -62,6 +63,14 @@ def test_level_polarity_and_the_rest_of_the_batch_change_nothing():
     alone, _ = harmonic_features(first, 16)
     together, _ = harmonic_features(torch.cat([-first / 256, second]), 16)
     torch.testing.assert_close(together[:1], alone, atol=1e-2, rtol=0)
+
+
+def test_the_frozen_network_gives_the_same_logits():
+    torch.manual_seed(0)
+    network, voices = NEW_NETWORK.build(), torch.cat([voice(glide(90, end)) for end in (90, 200)])
+    for _ in range(20):  # Gives the batch norms something to fold.
+        network(voices)
+    torch.testing.assert_close(freeze(network)(voices), network.eval()(voices), atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("length", [1, HOP - 1, HOP, 2 * HOP, 8001])

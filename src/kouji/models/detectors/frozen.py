@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from kouji.models.detectors.encoder import POOLING, ResidualBlock
+from kouji.models.detectors.harmonic import HarmonicNet
 
 _TILE = 512 * POOLING  # frames; 4.7 MB at 32 channels
 # A block sees two frames to each side. A whole pooling window keeps the tiles on its grid.
@@ -43,6 +44,15 @@ class _TiledBlock(nn.Module):
         return output
 
 
+def _fold_norms(network: HarmonicNet) -> None:
+    for layer in list(network.modules()):
+        match list(layer.children()):
+            case [nn.Conv2d() as linear, nn.BatchNorm2d() as norm, _]:
+                layer.add_module("0", fuse_conv_bn_eval(linear, norm))
+                layer.add_module("1", nn.Identity())
+    nn.utils.convert_conv2d_weight_memory_format(network, torch.channels_last)
+
+
 def _keep_freed_memory() -> None:
     """Stop glibc from returning a clip's buffers to the system, only to fault them in again.
 
@@ -59,4 +69,6 @@ def freeze(network: nn.Module) -> nn.Module:
     for name, module in list(frozen.named_modules()):
         if isinstance(module, ResidualBlock):
             frozen.set_submodule(name, _TiledBlock(module))
+        elif isinstance(module, HarmonicNet):
+            _fold_norms(module)
     return frozen.eval()
