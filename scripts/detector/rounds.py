@@ -73,7 +73,7 @@ def _train(network: nn.Module, work: Path, without: Sequence[str], settings: Set
 def harmonic_network(work: Path, without: str | None = None) -> nn.Module:
     """The one that hears every family, or one that hears all but `without`.
 
-    Thirteen trainings from the start would take a day. So those share their early rounds: the
+    Thirteen trainings from the start would take too long. So those share their early rounds: the
     first hears neither `without` nor the rest of its half of the families, the next only leaves
     out its quarter, and so on down to the one family.
     """
