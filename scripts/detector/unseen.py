@@ -2,7 +2,7 @@
 
 import argparse
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from sources import spread
 from tables import SLOW_DETECTORS, SLOW_SHARE, print_header, print_row
 
 from kouji.audio import Samples
-from kouji.detection import Clip, Detector, Scores, equal_error, load_detector
+from kouji.detection import Clip, Scorer, Scores, equal_error, load_detector
 from kouji.training.hardware import tune_process
 
 GENUINE_CLIPS, FAKE_CLIPS = 240, 60
@@ -41,21 +41,17 @@ def fake_trials(work: Path, family: str) -> list[Samples]:
     return _drawn(ordered, FAKE_CLIPS)
 
 
-def _scores(detector: Detector, clips: Sequence[Samples]) -> list[float]:
-    return [detector.score(samples) for samples in clips]
-
-
 def main(work: Path, weights: Path | None) -> None:
     genuine, columns = genuine_trials(work), defaultdict[str, list[float]](list)
-    slow = {name: load_detector(name, weights) for name in SLOW_DETECTORS}
-    slow_genuine = {name: _scores(slow[name], genuine[::SLOW_SHARE]) for name in slow}
+    slow = {name: Scorer(load_detector(name, weights)) for name in SLOW_DETECTORS}
+    slow_genuine = {name: slow[name].score_all(genuine[::SLOW_SHARE]) for name in slow}
     for family in FAMILIES:
         fakes = fake_trials(work, family)
         scores = {
-            name: Scores(*(_scores(stored.detector(), clips) for clips in (genuine, fakes)))
+            name: Scores(*map(Scorer(stored.detector()).score_all, (genuine, fakes)))
             for name, stored in ensembles(work, family).items()
         } | {
-            name: Scores(slow_genuine[name], _scores(slow[name], fakes[::SLOW_SHARE]))
+            name: Scores(slow_genuine[name], slow[name].score_all(fakes[::SLOW_SHARE]))
             for name in slow
         }
         if not columns:

@@ -45,6 +45,7 @@ class _TiledBlock(nn.Module):
 
 
 def _fold_norms(network: HarmonicNet) -> None:
+    """Folding a spectral network would change the fingerprint by which a hardening resumes."""
     for layer in list(network.modules()):
         match list(layer.children()):
             case [nn.Conv2d() as linear, nn.BatchNorm2d() as norm, _]:

@@ -7,7 +7,6 @@ however fast it glides. A network then need not learn each fault of a vocoder at
 from functools import cache
 
 import torch
-from scipy.signal import firwin2
 from torch import Tensor
 from torch.nn import functional
 
@@ -61,6 +60,8 @@ def track_periods(waveforms: Tensor) -> tuple[Tensor, Tensor]:
 @cache
 def _interpolator() -> Tensor:
     """[taps, phases]. It evens out the tilt of speech, and ends where reading would alias."""
+    from scipy.signal import firwin2  # Slow to import, and the other detectors do without it.
+
     hertz = [0, 500, 2000, 4500, 6000, _OVERSAMPLING * ANALYSIS_RATE / 2]
     taps = firwin2(_OVERSAMPLING * _TAPS + 1, hertz, [0.3, 1, 4, 4, 0, 0], fs=2 * hertz[-1])
     return torch.tensor(taps[:-1], dtype=torch.float32).view(_TAPS, _OVERSAMPLING).flip(0)
